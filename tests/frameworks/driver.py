@@ -1,0 +1,181 @@
+"""Runs cases on a real framework and compares its outputs with opserve's."""
+
+import argparse
+import importlib
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import known
+import numpy as np
+import program
+from isolation import isolated
+from recording import record
+from runners import Refusal
+from tensors import mismatches, to_array, to_tensor
+
+
+@dataclass
+class Tally:
+    """What became of the cases of one operator under one arithmetic."""
+
+    agreed: list = field(default_factory=list)
+    disagreed: list = field(default_factory=list)
+    refused: list = field(default_factory=list)
+    explained: int = 0
+    declined: int = 0
+    compared: int = 0
+    explanations: Counter = field(default_factory=Counter)
+
+    @property
+    def failed(self):
+        return bool(self.disagreed) or self.compared == 0
+
+
+def describe(ours, theirs, wrong):
+    if wrong.shape != ours.shape or ours.shape != theirs.shape or ours.dtype != theirs.dtype:
+        return (
+            f"opserve {ours.dtype}{list(ours.shape)}, framework {theirs.dtype}{list(theirs.shape)}"
+        )
+    first = np.flatnonzero(wrong)[0]
+    return (
+        f"{wrong.sum()} of {wrong.size} {ours.dtype} elements; at {first} "
+        f"opserve {ours.flat[first]!s}, framework {theirs.flat[first]!s}"
+    )
+
+
+def judge(framework, case, outputs):
+    """The first unexplained difference in words, or None; and the explanations that were used."""
+    if "error" in case:
+        return "the framework ran a case that opserve refuses", []
+    if len(outputs) != len(case["outputs"]):
+        return f"opserve has {len(case['outputs'])} outputs, the framework {len(outputs)}", []
+    used = []
+    for position, (tensor, theirs) in enumerate(zip(case["outputs"], outputs, strict=True)):
+        ours = to_array(tensor)
+        alike = ours.dtype == theirs.dtype and ours.shape == theirs.shape
+        wrong = mismatches(ours, theirs, case.get("tolerance", {})) if alike else np.array(True)
+        if wrong.any():
+            inputs = [to_array(tensor) for tensor in case["inputs"]]
+            disagreement = known.Disagreement(case, inputs, ours, theirs, position)
+            explanations = known.explain(framework, disagreement, wrong)
+            if not explanations:
+                return f"output {position}: {describe(ours, theirs, wrong)}", []
+            used += explanations
+    return None, used
+
+
+def with_answer(case, answer):
+    """The case with the framework's outputs in place of opserve's."""
+    pairs = zip(case.get("outputs", []), answer.outputs, strict=False)
+    outputs = [tensor | to_tensor(array) for tensor, array in pairs]
+    return case | {"source": answer.source, "outputs": outputs}
+
+
+def compare(framework, run, cases):
+    tally = Tally()
+    for case in cases:
+        answer = run(case)
+        if isinstance(answer, Refusal):
+            tally.refused.append(case | {"note": answer.reason})
+            tally.compared += "error" in case
+            continue
+        tally.declined += answer.declined
+        tally.compared += not answer.declined
+        difference, explanations = judge(framework, case, answer.outputs)
+        if difference:
+            note = difference + (" (the delegate declined)" if answer.declined else "")
+            tally.disagreed.append(with_answer(case, answer) | {"note": note})
+        elif explanations:
+            tally.explained += 1
+            tally.explanations.update(dict.fromkeys(explanations, 1))
+        else:
+            tally.agreed.append((case, answer))
+    return tally
+
+
+def report(op, arithmetic, tally):
+    print(
+        f"{'FAIL' if tally.failed else 'ok':4} {op:32} {arithmetic:9} {len(tally.agreed):5} agreed "
+        f"{len(tally.disagreed):4} disagreed {tally.explained:4} explained "
+        f"{len(tally.refused):4} refused"
+        + (f" ({tally.declined} declined by the delegate)" if tally.declined else "")
+    )
+    for case in tally.disagreed[:3]:
+        print(f"       disagreed {case.get('id', '')}: {case['note']}")
+    for predicate, count in tally.explanations.most_common():
+        print(f"       explained {count}: {predicate.__doc__.strip().splitlines()[0]}")
+    reasons = Counter(re.sub(r"\b\d+\b", "N", case["note"])[:220] for case in tally.refused)
+    for reason, count in reasons.most_common(3):
+        print(f"       refused {count}: {reason}")
+    sys.stdout.flush()
+
+
+def stored_batches(options, arithmetics):
+    wanted, batches = {program.folded(name) for name in options.ops}, {}
+    for case in program.parse_cases(options.cases.read_text()):
+        arithmetic = options.arithmetic or case.get("arithmetic", "reference")
+        if arithmetic in arithmetics and (not wanted or program.folded(case["op"]) in wanted):
+            batch = batches.setdefault((case["op"], arithmetic), [])
+            batch.append(case | {"arithmetic": arithmetic})
+    return [(*key, cases) for key, cases in batches.items()]
+
+
+def random_batches(options, dialect, arithmetics):
+    for op in program.operators(dialect, options.ops):
+        for arithmetic in arithmetics:
+            if arithmetic in op["arithmetics"]:
+                cases = program.random_cases(op["name"], arithmetic, options.seed, options.count)
+                yield op["name"], arithmetic, cases
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="tests/frameworks/run", description=__doc__)
+    parser.add_argument("framework")
+    parser.add_argument("ops", nargs="*", metavar="OP", help="default: all of the dialect")
+    parser.add_argument("--count", type=int, default=100, help="cases per operator and arithmetic")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--arithmetic", help="default: each one that both sides have")
+    parser.add_argument("--cases", type=Path, metavar="FILE", help="run these, not random ones")
+    parser.add_argument("--record", type=int, metavar="N", help="keep N cases as golden vectors")
+    return parser.parse_intermixed_args()
+
+
+def main():
+    options = parse_options()
+    framework = options.framework
+    runner = importlib.import_module(f"runners.{framework.replace('-', '_')}")
+    if options.arithmetic not in (None, *runner.ARITHMETICS):
+        sys.exit(f"{framework} has the arithmetics {', '.join(runner.ARITHMETICS)}")
+    arithmetics = [options.arithmetic] if options.arithmetic else runner.ARITHMETICS
+    known.load()
+    if options.cases:
+        batches = stored_batches(options, arithmetics)
+    else:
+        batches = random_batches(options, runner.DIALECT, arithmetics)
+
+    verdicts, disagreed, refused = [], [], []
+    with isolated(runner.run) as run:
+        for op, arithmetic, cases in batches:
+            tally = compare(framework, run, cases)
+            report(op, arithmetic, tally)
+            verdicts.append(tally.failed)
+            disagreed += tally.disagreed
+            refused += tally.refused
+            if options.record:
+                golden = [with_answer(*pair) for pair in tally.agreed]
+                record(framework, op, arithmetic, golden, options.record)
+
+    for kind, cases in (("disagreed", disagreed), ("refused", refused)):
+        path = program.REPORTS / f"{framework}-{kind}.jsonl"
+        program.write_cases(path, cases)
+        if cases:
+            print(f"{len(cases)} {kind}: {path}")
+    print(f"{framework}: {verdicts.count(False)} passed, {verdicts.count(True)} failed")
+    return 0 if verdicts and not any(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,50 @@
+"""The built opserve, as the framework checks call it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+OPSERVE = Path(os.environ.get("OPSERVE", ROOT / "build" / "opserve"))
+REPORTS = ROOT / "build" / "frameworks"
+
+
+def folded(name):
+    """An operator's name without its dialect, letter case and underscores."""
+    return name.rpartition(".")[2].replace("_", "").lower()
+
+
+def output_of(*arguments):
+    if not OPSERVE.exists():
+        sys.exit(f"{OPSERVE} is missing: build it, or name another in OPSERVE")
+    done = subprocess.run([OPSERVE, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(
+            f"opserve {' '.join(map(str, arguments))} failed: {done.stderr}{done.stdout[-500:]}"
+        )
+    return done.stdout
+
+
+def operators(dialect, names=()):
+    """The dialect's entries in `opserve ops`: those named, or all."""
+    listed = json.loads(output_of("ops", "--json"))["ops"]
+    known = {folded(op["name"]): op for op in listed if op["name"].startswith(f"{dialect}.")}
+    if missing := [name for name in names if folded(name) not in known]:
+        sys.exit(f"opserve has no {dialect} operator named {', '.join(missing)}")
+    return [known[folded(name)] for name in names] or list(known.values())
+
+
+def random_cases(op, arithmetic, seed, count):
+    lines = output_of("cases", op, "--seed", seed, "--count", count, "--arithmetic", arithmetic)
+    return [{"arithmetic": arithmetic} | case for case in parse_cases(lines)]
+
+
+def parse_cases(text):
+    return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def write_cases(path, cases):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(case, separators=(",", ":")) + "\n" for case in cases))

@@ -1,0 +1,43 @@
+"""Keeps a framework's answers as golden vectors, which `opserve check` replays without it."""
+
+import itertools
+import json
+import re
+
+from program import ROOT, folded, parse_cases, write_cases
+
+SMALL_CASE_BYTES = 3000
+
+
+def vector_file(op):
+    """Named like the operator's source file, or its name in snake case if it has none."""
+    dialect, _, name = op.partition(".")
+    sources = (ROOT / "ops" / "dialects" / dialect).glob("*.c")
+    stem = next((path.stem for path in sources if folded(path.stem) == folded(name)), None)
+    stem = stem or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return ROOT / "tests" / "vectors" / dialect / f"{stem}.jsonl"
+
+
+def choose(cases, count):
+    """Takes each combination of datatypes in turn; within one, the fullest small case first."""
+
+    def preference(case):
+        size = len(json.dumps(case))
+        return (size > SMALL_CASE_BYTES, abs(size - SMALL_CASE_BYTES // 2))
+
+    groups = {}
+    for case in sorted(cases, key=preference):
+        datatypes = {t.get("datatype") for t in case["inputs"] if t}
+        groups.setdefault((frozenset(datatypes), case["outputs"][0]["datatype"]), []).append(case)
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*groups.values()))
+    return [case for case in in_turn if case][:count]
+
+
+def record(framework, op, arithmetic, cases, count):
+    """Replaces what an earlier run recorded for this framework and arithmetic; keeps the rest."""
+    path = vector_file(op)
+    prefix = f"{path.stem}-{framework}-{arithmetic}-"
+    stored = parse_cases(path.read_text()) if path.exists() else []
+    kept = [case for case in stored if not re.fullmatch(rf"{prefix}\d+", case.get("id", ""))]
+    fresh = [case | {"id": f"{prefix}{n}"} for n, case in enumerate(choose(cases, count), 1)]
+    write_cases(path, kept + fresh)

@@ -1,0 +1,18 @@
+"""One module per framework, each with DIALECT, ARITHMETICS and `run(case)`.
+
+`run` returns an Answer. Whatever it raises counts as the framework's refusal.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Answer:
+    outputs: list  # NumPy arrays
+    source: str  # The implementation that computed them, with its version
+    declined: bool = False  # The delegate left the node to the built-in kernels
+
+
+@dataclass
+class Refusal:
+    reason: str

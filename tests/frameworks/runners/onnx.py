@@ -1,0 +1,39 @@
+"""ONNX Runtime on the CPU, with graph optimizations off."""
+
+import ctypes
+
+import numpy as np
+import onnxruntime
+from onnx import helper
+
+from . import Answer, onnx_model
+
+DIALECT = "onnx"
+ARITHMETICS = ["reference"]
+SOURCE = f"onnxruntime {onnxruntime.__version__}"
+
+
+# The plain run() has no BF16, so tensors cross as OrtValues.
+def to_value(array):
+    element_type = helper.np_dtype_to_tensor_dtype(array.dtype)
+    return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(array, element_type)
+
+
+def from_value(value):
+    size = value.tensor_size_in_bytes()
+    data = ctypes.string_at(value.data_ptr(), size) if size else b""
+    dtype = helper.tensor_dtype_to_np_dtype(value.element_type())
+    return np.frombuffer(data, dtype).reshape(value.shape())
+
+
+def run(case):
+    model, feeds = onnx_model.build(case)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(
+        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+    values = session.run_with_ort_values(None, {name: to_value(x) for name, x in feeds.items()})
+    return Answer([from_value(value) for value in values], SOURCE)

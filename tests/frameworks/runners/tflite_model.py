@@ -1,0 +1,113 @@
+"""Builds a one-operator TFLite model from a case, with any package's copy of the schema."""
+
+import flatbuffers
+import numpy as np
+from program import folded
+from tensors import datatype_of, to_array
+
+# Options tables that are not named after their operator.
+SHARED_OPTIONS = {
+    "averagepool2d": "pool2d",
+    "maxpool2d": "pool2d",
+    "mean": "reducer",
+    "maximum": "maximumminimum",
+    "minimum": "maximumminimum",
+}
+ENUMS = {
+    "padding": "Padding",
+    "fused_activation_function": "ActivationFunctionType",
+    "weights_format": "FullyConnectedOptionsWeightsFormat",
+    "output_type": "TensorType",
+    "quantized_bias_type": "TensorType",
+}
+# As in a converted model, weights and shapes are constants. Delegates decline them otherwise.
+ALL_INPUTS_FED = {
+    *("add", "sub", "mul", "div", "maximum", "minimum", "squareddifference"),
+    *("batchmatmul", "concatenation"),
+}
+
+
+def fed_positions(case):
+    """The inputs that are set before each run; the others are stored in the model."""
+    op = folded(case["op"])
+    if op in ALL_INPUTS_FED:
+        return list(range(len(case["inputs"])))
+    return [2] if op == "transposeconv" else [0]
+
+
+def fed_arrays(case):
+    return [to_array(case["inputs"][position]) for position in fed_positions(case)]
+
+
+def member(namespace, name):
+    """The entry of `namespace` spelt like `name`, letter case and underscores aside."""
+    return next((key for key in vars(namespace) if folded(key) == folded(name)), None)
+
+
+def enum_value(enum, name):
+    return getattr(enum, member(enum, name.upper().replace("FP", "FLOAT")) or name)
+
+
+def make_tensor(schema, tensor, name):
+    made = schema.TensorT()
+    made.name = name
+    made.type = enum_value(schema.TensorType, datatype_of(tensor))
+    made.shape = list(to_array(tensor).shape) if "data" in tensor else tensor.get("shape", [])
+    if quantization := tensor.get("quantization"):
+        scales = np.atleast_1d(quantization["scale"])
+        zero_points = np.broadcast_to(quantization.get("zero_point", 0), scales.shape)
+        made.quantization = schema.QuantizationParametersT()
+        made.quantization.scale = scales.tolist()
+        made.quantization.zeroPoint = zero_points.tolist()
+        made.quantization.quantizedDimension = quantization.get("axis", 0) % max(len(made.shape), 1)
+    return made
+
+
+def set_options(schema, operator, case):
+    op = folded(case["op"])
+    table = member(schema.BuiltinOptions, SHARED_OPTIONS.get(op, op) + "options")
+    if table:
+        operator.builtinOptionsType = getattr(schema.BuiltinOptions, table)
+        operator.builtinOptions = getattr(schema, table + "T")()
+    for name, value in case.get("attributes", {}).items():
+        option = table and member(operator.builtinOptions, name)
+        if not option:
+            raise ValueError(f"the schema has no option {name} for {case['op']}")
+        if isinstance(value, str):
+            value = (
+                enum_value(getattr(schema, ENUMS[name]), value) if name in ENUMS else float(value)
+            )
+        setattr(operator.builtinOptions, option, value)
+
+
+def build(schema, case):
+    model, graph, operator = schema.ModelT(), schema.SubGraphT(), schema.OperatorT()
+    code = schema.OperatorCodeT()
+    code.builtinCode = enum_value(schema.BuiltinOperator, case["op"])
+    code.deprecatedBuiltinCode = min(code.builtinCode, 127)
+    model.version, model.operatorCodes, model.subgraphs = 3, [code], [graph]
+    model.buffers = [schema.BufferT()]  # Buffer 0 stands for "no data".
+    graph.tensors, graph.inputs, graph.operators = [], [], [operator]
+    operator.inputs, operator.outputs = [], []
+    set_options(schema, operator, case)
+
+    for position, tensor in enumerate(case["inputs"]):
+        operator.inputs.append(-1 if tensor is None else len(graph.tensors))
+        if tensor is None:
+            continue
+        graph.tensors.append(make_tensor(schema, tensor, f"input{position}"))
+        if position in fed_positions(case):
+            graph.inputs.append(operator.inputs[-1])
+        else:
+            graph.tensors[-1].buffer = len(model.buffers)
+            model.buffers.append(schema.BufferT())
+            model.buffers[-1].data = np.frombuffer(to_array(tensor).tobytes(), np.uint8)
+    for position, tensor in enumerate(case.get("outputs") or [{}]):
+        operator.outputs.append(len(graph.tensors))
+        described = {"datatype": datatype_of(case["inputs"][fed_positions(case)[0]])} | tensor
+        graph.tensors.append(make_tensor(schema, described, f"output{position}"))
+    graph.outputs = operator.outputs
+
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

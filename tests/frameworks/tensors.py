@@ -1,0 +1,74 @@
+"""A case's tensors as NumPy arrays, and their comparison. Shares no code with opserve."""
+
+import math
+
+import ml_dtypes
+import numpy as np
+
+DTYPES = {
+    "BOOL": np.dtype(bool),
+    **{f"INT{bits}": np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)},
+    **{f"UINT{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
+    **{f"FP{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
+    "BF16": np.dtype(ml_dtypes.bfloat16),
+}
+DATATYPES = {dtype: name for name, dtype in DTYPES.items()}
+
+
+def is_float(dtype):
+    return dtype.kind == "f" or dtype == DTYPES["BF16"]
+
+
+def datatype_of(tensor):
+    name = tensor.get("datatype", "FP32")
+    return name.upper() if name.upper() in DTYPES else DATATYPES[np.dtype(name.lower())]
+
+
+def to_array(tensor):
+    """The tensor's values, or None for a skipped input."""
+    if tensor is None:
+        return None
+    dtype = DTYPES[datatype_of(tensor)]
+    array = np.array(tensor["data"], np.float64 if is_float(dtype) else dtype).astype(dtype)
+    return array.reshape(tensor.get("shape", array.shape))
+
+
+def json_float(value):
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"
+    return float(str(value))  # NumPy prints the shortest digits that its own type reads back.
+
+
+def to_tensor(array):
+    if is_float(array.dtype):
+        printable = array.astype(np.float32) if array.dtype == DTYPES["BF16"] else array
+        data = [json_float(value) for value in printable.ravel()]
+    else:
+        data = array.ravel().tolist()
+    return {"datatype": DATATYPES[array.dtype], "shape": list(array.shape), "data": data}
+
+
+def steps(array):
+    """Numbers the values so that neighbours differ by one. Python integers cannot overflow."""
+    if not is_float(array.dtype):
+        return array.astype(object)
+    bits = array.view(f"int{8 * array.itemsize}").astype(object)
+    return np.where(bits < 0, -(1 << (8 * array.itemsize - 1)) - bits, bits)
+
+
+def mismatches(ours, theirs, tolerance):
+    """Which elements of two arrays of one datatype and shape lie outside a case's tolerance."""
+    shape, ours, theirs = ours.shape, ours.ravel(), theirs.ravel()
+    bits = f"uint{8 * ours.itemsize}"
+    with np.errstate(all="ignore"):
+        a, b = ours.astype(np.float64), theirs.astype(np.float64)
+        same = (ours.view(bits) == theirs.view(bits)) | (np.isnan(a) & np.isnan(b))
+        if "rtol" in tolerance or "atol" in tolerance:
+            close = abs(a - b) <= tolerance.get("atol", 0) + tolerance.get("rtol", 0) * abs(a)
+        elif tolerance.get("ulp", 0) > 0:
+            close = abs(steps(ours) - steps(theirs)) <= tolerance["ulp"]
+        else:
+            close = False
+    return ~(same | (close & np.isfinite(a) & np.isfinite(b))).reshape(shape)
