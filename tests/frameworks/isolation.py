@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import re
 import resource
 import signal
 import tempfile
@@ -10,6 +11,7 @@ import tempfile
 from runners import Refusal
 
 SECONDS_PER_CASE = 120
+LOG_LINE_PREFIX = re.compile(r"^\[[A-Z]+\] \w+\(.*?\] ", re.MULTILINE)  # MindSpore's
 
 
 def serve(run, connection, log):
@@ -68,6 +70,7 @@ class Isolated:
         if isinstance(result, Refusal):
             self.log.seek(0)
             printed = self.log.read(2000).decode(errors="replace")
+            printed = LOG_LINE_PREFIX.sub("", printed)
             return Refusal(" ".join(f"{result.reason} {printed}".split()))
         return result
 

@@ -1,0 +1,145 @@
+"""MindSpore's own CPU kernels. Lite's fused operators are composed from its primitives."""
+
+import math
+import os
+
+os.environ["GLOG_v"] = "4"  # noqa: SIM112 (MindSpore spells it so)
+
+import mindspore
+import numpy as np
+from mindspore import ops
+from tensors import is_float, to_array
+
+from . import Answer
+from .mindspore_enums import enum_name
+
+DIALECT = "mindspore"
+ARITHMETICS = ["reference"]
+SOURCE = f"MindSpore {mindspore.__version__}, CPU"
+
+# Otherwise a kernel's error is raised by a later call.
+mindspore.runtime.launch_blocking()
+
+
+def number(attributes, name, default=0.0):
+    return float(np.float32(attributes.get(name, default)))
+
+
+def like(x, value):
+    return mindspore.Tensor(np.array(value).astype(x.asnumpy().dtype))
+
+
+def leaky_relu(x, slope):
+    if not is_float(x.asnumpy().dtype):
+        raise TypeError("leaky_relu narrows the slope to the tensor's integer type")
+    return ops.leaky_relu(x, slope)
+
+
+def elu(x, a):
+    """The CPU kernel takes no alpha but 1."""
+    return ops.select(x > 0, x, ops.Elu()(x) * like(x, number(a, "alpha")))
+
+
+def gelu(x, a):
+    tanh_form = a.get("approximate") or x.dtype == mindspore.float16
+    return ops.gelu(x, approximate="tanh" if tanh_form else "none")
+
+
+ACTIVATIONS = {
+    "NO_ACTIVATION": lambda x, a: x,
+    "LINEAR": lambda x, a: x,
+    "RELU": lambda x, a: ops.ReLU()(x),
+    "RELU6": lambda x, a: ops.ReLU6()(x),
+    "SIGMOID": lambda x, a: ops.Sigmoid()(x),
+    "ELU": elu,
+    "LEAKY_RELU": lambda x, a: leaky_relu(x, number(a, "alpha")),
+    "ABS": lambda x, a: ops.Abs()(x),
+    "RELU1": lambda x, a: ops.hardtanh(x, -1.0, 1.0),
+    "SOFTSIGN": lambda x, a: ops.Softsign()(x),
+    "SOFTPLUS": lambda x, a: ops.Softplus()(x),
+    "TANH": lambda x, a: ops.Tanh()(x),
+    "SELU": lambda x, a: ops.SeLU()(x),
+    "HSWISH": lambda x, a: ops.HSwish()(x),
+    "HSIGMOID": lambda x, a: ops.HSigmoid()(x),
+    "THRESHOLDRELU": lambda x, a: ops.threshold(x, number(a, "alpha"), 0.0),
+    "HARD_TANH": lambda x, a: ops.hardtanh(x, number(a, "min_val"), number(a, "max_val")),
+    "SIGN": lambda x, a: ops.Sign()(x),
+    "SWISH": lambda x, a: ops.silu(x),
+    "GELU": gelu,
+}
+
+
+def activate(a, x):
+    return ACTIVATIONS[enum_name(a, "activation_type")](x, a)
+
+
+def affine(a, x):
+    scale, shift = number(a, "scale", 1), number(a, "shift")
+    return x * like(x, scale) + like(x, shift)
+
+
+def widened(formula):
+    """A composition would round after every step, so FP16 goes through FP32."""
+
+    def compute(a, *inputs):
+        if inputs[0].dtype != mindspore.float16:
+            return formula(a, *inputs)
+        return formula(a, *(x.astype(mindspore.float32) for x in inputs)).astype(mindspore.float16)
+
+    return compute
+
+
+def exp_fusion(a, x):
+    base = number(a, "base", -1)
+    exponent = affine(a, x.astype(mindspore.float64))
+    return ops.Exp()(exponent * like(exponent, 1 if base == -1 else math.log(base))).astype(x.dtype)
+
+
+def scale_fusion(a, x, scale, offset=None):
+    """In FP64, where a product of FP32 numbers is exact, as Lite's fused multiply-add has it."""
+    axis = a.get("axis", 0)
+    trailing = x.ndim - (axis + x.ndim if axis < 0 else axis) - scale.ndim
+
+    def aligned(tensor):
+        return tensor.astype(mindspore.float64).reshape(scale.shape + (1,) * trailing)
+
+    shift = like(aligned(scale), 0) if offset is None else aligned(offset)
+    return activate(a, (x.astype(mindspore.float64) * aligned(scale) + shift).astype(x.dtype))
+
+
+def prelu_fusion(a, x, weight):
+    rows = x.reshape((-1, x.shape[-1] if x.ndim else 1))
+    return ops.PReLU()(rows, weight.reshape((-1,))).reshape(x.shape)
+
+
+ELTWISE = {"PROD": ops.Mul, "SUM": ops.Add, "MAXIMUM": ops.Maximum}
+COMPOSED = {
+    "Activation": activate,
+    "AddFusion": lambda a, x, y: activate(a, ops.Add()(x, y)),
+    "AddN": lambda a, *terms: ops.AddN()(terms),
+    "BiasAdd": lambda a, x, bias: ops.Add()(x, bias),
+    "Clip": lambda a, x: ops.clamp(x, like(x, number(a, "min")), like(x, number(a, "max"))),
+    "DivFusion": lambda a, x, y: activate(a, ops.RealDiv()(x, y)),
+    "Eltwise": lambda a, x, y: ELTWISE[enum_name(a, "mode")]()(x, y),
+    "Elu": lambda a, x: elu(x, a),
+    "ExpFusion": exp_fusion,
+    "LeakyRelu": lambda a, x: leaky_relu(x, number(a, "negative_slope")),
+    "MulFusion": lambda a, x, y: activate(a, ops.Mul()(x, y)),
+    "PReLUFusion": prelu_fusion,
+    "PowFusion": widened(lambda a, x, y: ops.Pow()(affine(a, x), y)),
+    "ScaleFusion": scale_fusion,
+    "SubFusion": lambda a, x, y: activate(a, ops.Sub()(x, y)),
+}
+
+
+def run(case):
+    given = [tensor for tensor in case["inputs"] if tensor]
+    if any("quantization" in tensor for tensor in given):
+        raise TypeError("only Lite has quantized kernels")
+    inputs = [mindspore.Tensor(to_array(tensor)) for tensor in given]
+    name = case["op"].rpartition(".")[2]
+    if name in COMPOSED:
+        output = COMPOSED[name](case.get("attributes", {}), *inputs)
+    else:
+        output = getattr(ops, name)()(*inputs)
+    return Answer([np.array(output.asnumpy())], SOURCE)
