@@ -1,4 +1,4 @@
-"""Builds a one-operator MindSpore Lite model. The package ships no schema, so its slots are here."""
+"""Builds a one-operator MindSpore Lite model. Its package has no schema, so slots are numbered."""
 
 import flatbuffers
 import numpy as np
