@@ -1,0 +1,95 @@
+#include "ops/core/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { SHARED_BLOCK_SIZE = 32 << 10, SMALL_ALIGNMENT = 16, ALIGNED_FROM = 256 };
+
+/* A sanitizer sees only whole blocks, so under one each allocation gets its own. */
+#ifdef OPSERVE_SANITIZED
+enum { OWN_BLOCK_FROM = 0 };
+#else
+enum { OWN_BLOCK_FROM = SHARED_BLOCK_SIZE / 4 };
+#endif
+
+typedef struct arena_block {
+    struct arena_block *previous;
+    size_t size;
+} arena_block;
+
+static void *heap_acquire(block_source *self, size_t size)
+{
+    void *block;
+    return posix_memalign(&block, ARENA_ALIGNMENT, size) == 0 ? block : NULL;
+}
+
+static void heap_release(block_source *self, void *block, size_t size)
+{
+    free(block);
+}
+
+static block_source heap = {heap_acquire, heap_release};
+
+void arena_init(arena *a, block_source *source, size_t limit)
+{
+    *a = (arena){.source = source ? source : &heap, .limit = limit};
+}
+
+void arena_rewind(arena *a, arena_mark mark)
+{
+    while (a->top.blocks != mark.blocks) {
+        arena_block *block = a->top.blocks;
+        a->top.blocks = block->previous;
+        a->source->release(a->source, block, block->size);
+    }
+    a->top = mark;
+}
+
+void arena_release(arena *a)
+{
+    arena_rewind(a, (arena_mark){0});
+}
+
+static char *refuse(arena *a, arena_failure failure, size_t size)
+{
+    if (a->failure == ARENA_OK) {
+        a->failure = failure;
+        a->refused_size = size;
+    }
+    return NULL;
+}
+
+static char *add_block(arena *a, size_t payload)
+{
+    size_t size, reserved;
+    if (__builtin_add_overflow(payload, ARENA_ALIGNMENT, &size) ||
+        __builtin_add_overflow(a->top.reserved, size, &reserved) || reserved > a->limit)
+        return refuse(a, ARENA_PAST_LIMIT, payload);
+    arena_block *block = a->source->acquire(a->source, size);
+    if (!block)
+        return refuse(a, ARENA_NO_MEMORY, payload);
+    *block = (arena_block){a->top.blocks, size};
+    a->top.blocks = block;
+    a->top.reserved = reserved;
+    return (char *)block + ARENA_ALIGNMENT;
+}
+
+void *arena_alloc(arena *a, size_t size)
+{
+    if (size + 1 > OWN_BLOCK_FROM || size == SIZE_MAX)
+        return add_block(a, size);
+
+    size_t alignment = size >= ALIGNED_FROM ? ARENA_ALIGNMENT : SMALL_ALIGNMENT;
+    size_t gap = -(uintptr_t)a->top.cursor & (alignment - 1);
+    if (!a->top.cursor || gap + size > (size_t)(a->top.end - a->top.cursor)) {
+        char *payload = add_block(a, SHARED_BLOCK_SIZE - ARENA_ALIGNMENT);
+        if (!payload)
+            return NULL;
+        a->top.cursor = payload;
+        a->top.end = payload + SHARED_BLOCK_SIZE - ARENA_ALIGNMENT;
+        gap = 0;
+    }
+    char *memory = a->top.cursor + gap;
+    a->top.cursor = memory + size;
+    return memory;
+}

@@ -1,0 +1,41 @@
+/* Memory that is given up all at once. An arena serves one thread at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { ARENA_ALIGNMENT = 64 };
+
+/* Where arenas get their blocks. The server's source budgets and reuses them. */
+typedef struct block_source {
+    /* Aligned to ARENA_ALIGNMENT; NULL when there is no memory to be had just now. */
+    void *(*acquire)(struct block_source *self, size_t size);
+    void (*release)(struct block_source *self, void *block, size_t size);
+} block_source;
+
+typedef enum { ARENA_OK, ARENA_PAST_LIMIT, ARENA_NO_MEMORY } arena_failure;
+
+typedef struct {
+    struct arena_block *blocks;
+    char *cursor, *end;
+    size_t reserved;
+} arena_mark;
+
+typedef struct {
+    block_source *source;
+    size_t limit;
+    arena_mark top;
+    /* The first failure stays, so code that builds a document can check once, at its end. */
+    arena_failure failure;
+    size_t refused_size;
+} arena;
+
+/* A NULL source means the heap. */
+void arena_init(arena *a, block_source *source, size_t limit);
+void arena_release(arena *a);
+
+/* Uninitialized; not NULL for size 0. 256 bytes or more are aligned to ARENA_ALIGNMENT. */
+void *arena_alloc(arena *a, size_t size);
+
+/* Gives up all that was allocated since `a->top` had the value `mark`. */
+void arena_rewind(arena *a, arena_mark mark);

@@ -1,0 +1,135 @@
+#include "ops/core/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "ops/core/phrase.h"
+
+/* Tens of microseconds: long enough to repay claiming it, short enough to stop promptly. */
+enum { CHUNK_WORK = 1 << 18 };
+
+bool ctx_check_memory(op_ctx *ctx)
+{
+    const arena *a = ctx->arena;
+    if (a->failure == ARENA_PAST_LIMIT)
+        return fail(ctx, ERR_TOO_LARGE, "",
+                    "the request needs %s more memory, which passes the limit of %s for one "
+                    "request; send less, or raise --max-request-memory",
+                    bytes_phrase(a->refused_size).text, bytes_phrase(a->limit).text);
+    if (a->failure == ARENA_NO_MEMORY)
+        return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
+    return true;
+}
+
+static bool is_cancelled(const op_ctx *ctx)
+{
+    return ctx->cancelled && atomic_load_explicit(ctx->cancelled, memory_order_relaxed);
+}
+
+bool ctx_check_time(op_ctx *ctx)
+{
+    return !is_cancelled(ctx) || fail(ctx, ERR_DEADLINE, "",
+                                      "the time to compute one request ran out; send less, or "
+                                      "raise --compute-timeout");
+}
+
+bool ctx_check_work(op_ctx *ctx, double work)
+{
+    if (ctx->work_limit > 0 && work > ctx->work_limit)
+        return fail(ctx, ERR_TOO_LARGE, "",
+                    "this takes about %.3g operations, which passes the limit of %.3g; send less, "
+                    "or raise --max-work",
+                    work, ctx->work_limit);
+    return true;
+}
+
+void *ctx_alloc(op_ctx *ctx, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        bytes = SIZE_MAX;
+    void *memory = arena_alloc(ctx->arena, bytes);
+    if (!memory)
+        ctx_check_memory(ctx);
+    return memory;
+}
+
+void *ctx_zeroed(op_ctx *ctx, size_t count, size_t size)
+{
+    void *memory = ctx_alloc(ctx, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *ctx_copy(op_ctx *ctx, const void *source, size_t size)
+{
+    void *memory = ctx_alloc(ctx, 1, size);
+    return memory && size > 0 ? memcpy(memory, source, size) : memory;
+}
+
+char *ctx_string(op_ctx *ctx, const char *text, size_t size)
+{
+    char *copy = ctx_alloc(ctx, size + 1, 1);
+    if (!copy)
+        return NULL;
+    if (size > 0)
+        memcpy(copy, text, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *ctx_printf(op_ctx *ctx, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = ctx_alloc(ctx, size, 1);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+bool tensor_allocate(op_ctx *ctx, tensor *t)
+{
+    t->data = ctx_alloc(ctx, tensor_count(t), dtype_size(t->dtype));
+    return t->data != NULL;
+}
+
+typedef struct {
+    const op_ctx *ctx;
+    parallel_task *task;
+    void *state;
+    size_t count, chunk;
+    atomic_size_t next;
+} parallel_job;
+
+static void claim_chunks(void *shared, size_t worker)
+{
+    parallel_job *job = shared;
+    while (!is_cancelled(job->ctx)) {
+        size_t begin = atomic_fetch_add_explicit(&job->next, job->chunk, memory_order_relaxed);
+        if (begin >= job->count)
+            return;
+        size_t left = job->count - begin;
+        job->task(job->state, begin, begin + (left < job->chunk ? left : job->chunk), worker);
+    }
+}
+
+bool parallel_for(op_ctx *ctx, size_t count, size_t item_work, parallel_task *task, void *state)
+{
+    size_t chunk = item_work >= CHUNK_WORK ? 1 : CHUNK_WORK / (item_work > 0 ? item_work : 1);
+    parallel_job job = {ctx, task, state, count, chunk, 0};
+    /* A helper takes some 50 microseconds to arrive, so it needs a few chunks left to claim. */
+    size_t helpers = count / chunk / 4;
+    if (helpers >= ctx_workers(ctx))
+        helpers = ctx_workers(ctx) - 1;
+    if (helpers > 0)
+        ctx->team->share(ctx->team, helpers, claim_chunks, &job);
+    else
+        claim_chunks(&job, 0);
+    return ctx_check_time(ctx);
+}

@@ -1,0 +1,15 @@
+/* The instruction sets that kernels are built for. All of them give the same bits. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum { ISA_SCALAR, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } isa;
+
+const char *isa_name(isa set);
+
+/* ISA_COUNT if there is no such name. */
+isa isa_from_name(const char *name);
+
+/* Whether this binary holds the set's kernels and this CPU runs them. */
+bool isa_is_available(isa set);
+isa isa_best(void);

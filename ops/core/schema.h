@@ -1,0 +1,142 @@
+/* What an operator declares and what its functions receive. See docs/adding-an-operator.md. */
+#pragma once
+
+#include "ops/core/arithmetic.h"
+#include "ops/core/attribute.h"
+#include "ops/core/phrase.h"
+#include "ops/core/trace.h"
+
+/* Ports with the same type variable share one datatype. */
+typedef enum { TYPE_T, TYPE_U, TYPE_V, TYPE_W, TYPE_VARIABLES } type_variable;
+
+typedef struct {
+    dtype_set accepted;
+    dtype_set unsupported;      /* the framework takes these; opserve does not */
+    dtype_set quantized;        /* these need `quantization` to run */
+    dtype_set may_be_quantized; /* these may carry it; on any other it is refused */
+} type_rule;
+
+enum {
+    PORT_OPTIONAL = 1 << 0,
+    PORT_VARIADIC = 1 << 1,    /* the last port only: one or more tensors */
+    PORT_VALUE = 1 << 2,       /* `prepare` needs its values; `infer` reads them if it has them */
+    PORT_PER_CHANNEL = 1 << 3, /* its quantization may have an axis */
+    PORT_KEEPS_QUANTIZATION = 1 << 4,   /* an output whose quantization defaults to input 0's */
+    PORT_IGNORES_QUANTIZATION = 1 << 5, /* any is accepted unchecked, as on a bias */
+};
+
+typedef struct {
+    const char *name;
+    type_variable type;
+    unsigned flags;
+    const char *doc; /* optional */
+} port_def;
+
+/* Floats match within `ulps`, or, if `is_relative`, within atol + rtol * |reference|. */
+typedef struct {
+    uint64_t ulps;
+    bool is_relative;
+    double rtol, atol;
+} op_tolerance;
+
+#define WITHIN_ULPS(n)                                                                             \
+    {                                                                                              \
+        .ulps = (n)                                                                                \
+    }
+#define WITHIN(rtol_, atol_)                                                                       \
+    {                                                                                              \
+        .is_relative = true, .rtol = (rtol_), .atol = (atol_)                                      \
+    }
+
+typedef struct op_def op_def;
+
+/* One use of an operator, checked against its schema. */
+typedef struct {
+    const op_def *def;
+    const char *name; /* in full: "tflite.ADD" */
+    int opset;
+    op_arithmetic arithmetic;
+    const void *attrs;
+    uint32_t attrs_given;
+    /* Both hold an entry for every port; an optional one that is left out is not present. */
+    tensor *in, *out;
+    size_t input_count, output_count;
+    double work; /* `infer` sets it if it is far above the number of elements read and written */
+} op_node;
+
+/* Immutable once prepared, so threads can execute it at once, each with its own node. `state`
+ * therefore keeps no pointer to the node, and reads of a tensor's data go through the node given.
+ */
+typedef struct {
+    const void *state;
+    /* Fills the allocated outputs; not called when all are empty. Scratch comes from `ctx`. */
+    bool (*execute)(op_ctx *ctx, const op_node *node, const void *state);
+    /* Optional. Records how element `index` of the first output comes about. */
+    void (*trace)(const op_node *node, const void *state, size_t index, op_trace *trace);
+} op_plan;
+
+struct op_draft;
+
+struct op_def {
+    const char *name; /* as the framework spells it, without the dialect */
+    int since;        /* the first opset of this version; 0 outside ONNX */
+
+    const char *summary;  /* one sentence */
+    const char *notes;    /* optional: edge cases, defects followed, how its namesakes differ */
+    const char *verified; /* the version that was run, or the source that was only read */
+    const char *meaning;  /* snake_case, shared by the operators that do this job in any dialect */
+
+    const port_def *inputs, *outputs; /* from PORTS(); `inputs` may be NULL */
+    type_rule types[TYPE_VARIABLES];
+    const attr_def *attrs; /* these two come from ATTRS() */
+    size_t attrs_size;
+    unsigned arithmetics;   /* HAS_* */
+    op_tolerance tolerance; /* for float outputs; equal bits if left out */
+
+    /* Optional: how many outputs there are when the attributes or inputs decide it, else 0. */
+    size_t (*count_outputs)(const op_node *node);
+    /* Sets the outputs' shapes, and the datatypes that no input decides. Sizes and ranks may be
+     * unknown, and any `data` NULL. An output arrives with the datatype that the case declared. */
+    bool (*infer)(op_ctx *ctx, op_node *node);
+    /* Shapes are known. An input with `data` keeps those values for the plan's life. */
+    bool (*prepare)(op_ctx *ctx, const op_node *node, op_plan *plan);
+    /* Optional: turns a random draft into a case that is likely to be valid. */
+    void (*propose)(struct op_draft *draft);
+};
+
+#define PORTS(...) ((const port_def[]){__VA_ARGS__, {0}})
+#define ATTRS(owner, ...) ((const attr_def[]){__VA_ARGS__, {0}}), .attrs_size = sizeof(owner)
+
+/* One use of an operator as a case or a model states it: nothing is checked yet. */
+typedef struct {
+    int opset; /* 0 for the default */
+    op_arithmetic arithmetic;
+    attr_value *attrs;
+    size_t attr_count;
+    tensor *inputs; /* by position; DT_NONE skips an optional one */
+    size_t input_count;
+    tensor *outputs; /* only their names, datatypes and quantization are read */
+    size_t output_count;
+} op_call;
+
+static inline size_t port_count(const port_def *ports)
+{
+    size_t count = 0;
+    while (ports && ports[count].name)
+        count++;
+    return count;
+}
+
+/* The port of tensor `index`, which may lie in a variadic tail. */
+static inline const port_def *port_at(const port_def *ports, size_t index)
+{
+    while (index-- > 0 && ports[1].name)
+        ports++;
+    return ports;
+}
+
+static inline bool node_has_attr(const op_node *node, const char *name)
+{
+    const attr_def *def = attr_find(node->def->attrs, name);
+    return def && (node->attrs_given >> (def - node->def->attrs) & 1u);
+}

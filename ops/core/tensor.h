@@ -1,0 +1,76 @@
+#pragma once
+
+#include "ops/core/dtype.h"
+#include "ops/core/shape.h"
+
+/* A code q stands for scale * (q - zero_point). */
+typedef struct {
+    size_t count;     /* 0 if the tensor is not quantized; 1 unless per_channel */
+    bool per_channel; /* then count is the size of `axis` */
+    int axis;
+    const double *scales; /* as given: a dialect narrows them as its framework stores them */
+    const int64_t *zero_points;
+} quantization;
+
+typedef struct {
+    shape min, max;
+} shape_bounds;
+
+/* A view: everything it points to belongs to an arena. */
+typedef struct {
+    const char *name;
+    const char *path; /* where the request holds it, for errors: "/inputs/1" */
+    dtype dtype;
+    shape shape;
+    const shape_bounds *bounds; /* only on a shape with unknown sizes, and optional there */
+    quantization quant;
+    void *data; /* NULL while the values are unknown; aligned to the element size */
+} tensor;
+
+static inline bool tensor_is_present(const tensor *t)
+{
+    return t->dtype != DT_NONE;
+}
+
+static inline bool tensor_is_quantized(const tensor *t)
+{
+    return t->quant.count > 0;
+}
+
+static inline size_t tensor_count(const tensor *t)
+{
+    return shape_count(&t->shape);
+}
+
+/* SIZE_MAX stands for anything larger. */
+static inline size_t tensor_bytes(const tensor *t)
+{
+    size_t bytes;
+    return __builtin_mul_overflow(tensor_count(t), dtype_size(t->dtype), &bytes) ? SIZE_MAX : bytes;
+}
+
+static inline int64_t tensor_integer(const tensor *t, size_t index)
+{
+    return element_integer(t->dtype, t->data, index);
+}
+
+static inline double tensor_real(const tensor *t, size_t index)
+{
+    return element_real(t->dtype, t->data, index);
+}
+
+/* As TensorFlow Lite and ONE store it. A per-tensor scale serves every channel. */
+static inline float channel_scale(const tensor *t, size_t channel)
+{
+    return (float)t->quant.scales[t->quant.count > 1 ? channel : 0];
+}
+
+static inline float tensor_scale(const tensor *t)
+{
+    return channel_scale(t, 0);
+}
+
+static inline int32_t tensor_zero_point(const tensor *t)
+{
+    return (int32_t)t->quant.zero_points[0];
+}

@@ -1,0 +1,29 @@
+#include "ops/kernels/log1p.h"
+#include "ops/dialects/mindspore/shared/mindspore.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, log_one_plus),
+                             .lane = node->in[0].dtype == DT_F16 ? DT_F64 : DT_F32};
+    return elementwise_plan(ctx, node, plan, &spec);
+}
+
+const op_def mindspore_log1p[] = {
+    {
+        .name = "Log1p",
+        .summary = "ln(1 + x), accurate near 0.",
+        .notes =
+            "-1 gives -Infinity and anything below it NaN, as in the 1.x GPU kernel. MindSpore "
+            "promises no accuracy; opserve's FP32 is within 1 ulp, and its FP16 is correctly "
+            "rounded.",
+        .verified = MINDSPORE_SOURCE_READ,
+        .meaning = "log1p",
+        .inputs = PORTS({"x"}),
+        .outputs = PORTS({"output"}),
+        .types[TYPE_T] = {.accepted = ON_F16 | ON_F32},
+        .tolerance = WITHIN_ULPS(1),
+        .infer = infer_like_input,
+        .prepare = prepare,
+    },
+    {0},
+};

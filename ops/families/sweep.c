@@ -1,0 +1,274 @@
+#include "ops/families/sweep.h"
+
+#include <string.h>
+
+#include "ops/kernels/bytes.h"
+#include "ops/kernels/convert.h"
+
+enum {
+    BLOCK = 1024,            /* elements: a few blocks fit in the first-level cache */
+    STREAMED_BLOCK = 1024,   /* bytes: short, so that reads and writes of memory overlap */
+    LONG_ROW = 96,           /* from here, a call for each row is cheaper than copying rows */
+    STREAMED_FROM = 16 << 20 /* bytes of a result that would only flush the cache */
+};
+
+typedef enum {
+    READ_FLAT,     /* it has the result's shape */
+    READ_PERIODIC, /* it repeats within a block, so one expanded copy serves all blocks */
+    READ_BY_ROWS,
+} read_pattern;
+
+typedef struct {
+    read_pattern pattern;
+    size_t period, strides[MAX_RANK];
+    size_t size, lane_size;
+    row_fn *widen, *fill;
+} operand;
+
+struct sweep {
+    int rank; /* neighbouring axes that every operand treats alike are merged */
+    size_t dims[MAX_RANK], count, block;
+    bool stops_at_rows;
+    operand operands[MAX_OPERANDS];
+    size_t operand_count, out_size;
+    row_fn *kernel, *narrow, *stream;
+    const void *args;
+};
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Leaves in each operand's strides 1 where it varies and 0 where it is repeated. */
+static void merge_axes(sweep *s, const sweep_port *operands, const shape *result)
+{
+    unsigned previous = 0;
+    for (int axis = 0; axis < result->rank; axis++) {
+        if (result->dims[axis] == 1)
+            continue;
+        unsigned varying = 0;
+        for (size_t i = 0; i < s->operand_count; i++) {
+            int own = axis - (result->rank - operands[i].shape.rank);
+            varying |= (unsigned)(own >= 0 && operands[i].shape.dims[own] != 1) << i;
+        }
+        if (s->rank == 0 || varying != previous)
+            s->dims[s->rank++] = 1;
+        s->dims[s->rank - 1] *= (size_t)result->dims[axis];
+        for (size_t i = 0; i < s->operand_count; i++)
+            s->operands[i].strides[s->rank - 1] = varying >> i & 1u;
+        previous = varying;
+    }
+    if (s->rank == 0)
+        s->dims[s->rank++] = 1;
+}
+
+static void choose_pattern(const sweep *s, operand *o)
+{
+    size_t stride = 1, span = 1;
+    o->period = 1;
+    for (int axis = s->rank - 1; axis >= 0; axis--) {
+        span *= s->dims[axis];
+        if (o->strides[axis] > 0) {
+            o->strides[axis] = stride;
+            stride *= s->dims[axis];
+            o->period = span;
+        }
+    }
+    o->pattern = stride == span ? READ_FLAT : o->period <= BLOCK ? READ_PERIODIC : READ_BY_ROWS;
+}
+
+static bool find_conversion(op_ctx *ctx, dtype from, dtype to, row_fn **conversion)
+{
+    *conversion = from == to ? NULL : KERNEL(ctx->isa, convert)->rows[from][to];
+    return from == to || *conversion ||
+           fail(ctx, ERR_UNSUPPORTED, "", "no kernel turns %s into %s", dtype_name(from),
+                dtype_name(to));
+}
+
+const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
+                           const sweep_port *operands, size_t count, const sweep_port *result)
+{
+    sweep *s = ctx_zeroed(ctx, 1, sizeof *s);
+    if (!s || !find_conversion(ctx, result->lane, result->stored, &s->narrow))
+        return NULL;
+    const byte_kernels *bytes = KERNEL(ctx->isa, bytes);
+    s->kernel = kernel;
+    s->args = args;
+    s->operand_count = count;
+    s->count = shape_count(&result->shape);
+    s->out_size = dtype_size(result->stored);
+    s->block = s->narrow ? BLOCK : SIZE_MAX;
+    merge_axes(s, operands, &result->shape);
+    for (size_t i = 0; i < count; i++) {
+        operand *o = &s->operands[i];
+        if (!find_conversion(ctx, operands[i].stored, operands[i].lane, &o->widen))
+            return NULL;
+        o->size = dtype_size(operands[i].stored);
+        o->lane_size = dtype_size(operands[i].lane);
+        o->fill = bytes->fill[o->size];
+        choose_pattern(s, o);
+        if (o->widen || o->pattern != READ_FLAT)
+            s->block = BLOCK;
+        s->stops_at_rows |= o->pattern == READ_BY_ROWS && s->dims[s->rank - 1] >= LONG_ROW;
+    }
+    if (bytes->stream && s->count >= STREAMED_FROM / s->out_size) {
+        s->stream = bytes->stream;
+        s->block = smaller(BLOCK, STREAMED_BLOCK / s->out_size);
+    }
+    return s;
+}
+
+static size_t locate(const sweep *s, const operand *o, size_t index, size_t coordinates[MAX_RANK])
+{
+    size_t offset = 0;
+    for (int axis = s->rank - 1; axis >= 0; axis--) {
+        coordinates[axis] = index % s->dims[axis];
+        index /= s->dims[axis];
+        offset += coordinates[axis] * o->strides[axis];
+    }
+    return offset;
+}
+
+size_t sweep_source(const sweep *s, size_t operand_index, size_t index)
+{
+    size_t coordinates[MAX_RANK];
+    return locate(s, &s->operands[operand_index], index, coordinates);
+}
+
+static void apply(row_fn *function, size_t count, const void *in, void *out)
+{
+    function(&(row){.count = count, .in = {in}, .out = out});
+}
+
+/* Copies what an operand contributes to `count` elements of the result, from `index` on. */
+static void gather(const sweep *s, const operand *o, const char *data, size_t index, size_t count,
+                   char *to)
+{
+    size_t at[MAX_RANK] = {0}, offset = locate(s, o, index, at);
+    const int last = s->rank - 1;
+    while (count > 0) {
+        size_t run = smaller(count, s->dims[last] - at[last]);
+        if (o->strides[last] > 0)
+            memcpy(to, data + offset * o->size, run * o->size);
+        else
+            apply(o->fill, run, data + offset * o->size, to);
+        to += run * o->size;
+        count -= run;
+        offset -= at[last] * o->strides[last];
+        at[last] = 0;
+        for (int axis = last - 1; axis >= 0; axis--) {
+            offset += o->strides[axis];
+            if (++at[axis] < s->dims[axis])
+                break;
+            offset -= at[axis] * o->strides[axis];
+            at[axis] = 0;
+        }
+    }
+}
+
+/* A periodic operand's copy holds one period more than a block, so a block can start anywhere. */
+typedef struct {
+    _Alignas(ARENA_ALIGNMENT) char bytes[sizeof(uint64_t) * 2 * BLOCK];
+} buffer;
+
+typedef struct {
+    buffer lanes;
+    size_t repeated, repeats; /* the element that `lanes` is filled with, and how many times */
+} staging;
+
+static const void *expand(const sweep *s, const operand *o, const char *data, size_t index,
+                          size_t count, buffer *lanes, buffer *spare)
+{
+    gather(s, o, data, index, count, o->widen ? spare->bytes : lanes->bytes);
+    if (o->widen)
+        apply(o->widen, count, spare->bytes, lanes->bytes);
+    return lanes->bytes;
+}
+
+static const void *read_block(const sweep *s, const operand *o, const char *data, size_t index,
+                              size_t count, staging *stage, buffer *spare)
+{
+    if (o->pattern == READ_PERIODIC)
+        return stage->lanes.bytes + index % o->period * o->lane_size;
+    if (o->pattern == READ_BY_ROWS && !s->stops_at_rows)
+        return expand(s, o, data, index, count, &stage->lanes, spare);
+
+    size_t coordinates[MAX_RANK];
+    size_t offset = o->pattern == READ_FLAT ? index : locate(s, o, index, coordinates);
+    if (o->pattern == READ_BY_ROWS && o->strides[s->rank - 1] == 0) {
+        if (offset != stage->repeated || count > stage->repeats) {
+            expand(s, o, data, index, count, &stage->lanes, spare);
+            stage->repeated = offset;
+            stage->repeats = count;
+        }
+        return stage->lanes.bytes;
+    }
+    if (!o->widen)
+        return data + offset * o->size;
+    apply(o->widen, count, data + offset * o->size, stage->lanes.bytes);
+    return stage->lanes.bytes;
+}
+
+static void write_block(const sweep *s, row *r, char *out, buffer *spare)
+{
+    char *wide = spare->bytes, *narrow = spare->bytes + sizeof *spare / 2;
+    char *result = s->stream ? narrow : out;
+    r->out = s->narrow ? wide : result;
+    s->kernel(r);
+    if (s->narrow)
+        apply(s->narrow, r->count, wide, result);
+    if (s->stream)
+        apply(s->stream, r->count * s->out_size, result, out);
+}
+
+/* `out` is where element `begin` goes. */
+static void sweep_range(const sweep *s, const void *const *data, size_t begin, size_t end,
+                        char *out)
+{
+    staging stages[MAX_OPERANDS];
+    buffer spare;
+    for (size_t i = 0; i < s->operand_count; i++) {
+        const operand *o = &s->operands[i];
+        stages[i].repeated = stages[i].repeats = 0;
+        if (o->pattern == READ_PERIODIC)
+            expand(s, o, data[i], 0, smaller(s->count, o->period + smaller(BLOCK, end - begin)),
+                   &stages[i].lanes, &spare);
+    }
+    const size_t row_length = s->dims[s->rank - 1];
+    for (row r = {.args = s->args, .position = begin}; r.position < end; r.position += r.count) {
+        r.count = smaller(s->block, end - r.position);
+        if (s->stream) /* back onto a cache line after a row that ended within one */
+            r.count = smaller(r.count, s->block - r.position % s->block);
+        if (s->stops_at_rows)
+            r.count = smaller(r.count, row_length - r.position % row_length);
+        for (size_t i = 0; i < s->operand_count; i++)
+            r.in[i] =
+                read_block(s, &s->operands[i], data[i], r.position, r.count, &stages[i], &spare);
+        write_block(s, &r, out + (r.position - begin) * s->out_size, &spare);
+    }
+    if (s->stream)
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
+typedef struct {
+    const sweep *sweep;
+    const void *const *operands;
+    char *out;
+} sweep_job;
+
+static void sweep_chunk(void *state, size_t begin, size_t end, size_t worker)
+{
+    const sweep_job *job = state;
+    sweep_range(job->sweep, job->operands, begin, end, job->out + begin * job->sweep->out_size);
+}
+
+bool sweep_run(op_ctx *ctx, const sweep *s, const void *const *operands, void *out)
+{
+    return parallel_for(ctx, s->count, 1, sweep_chunk, &(sweep_job){s, operands, out});
+}
+
+void sweep_run_one(const sweep *s, const void *const *operands, size_t index, void *out)
+{
+    sweep_range(s, operands, index, index + 1, out);
+}

@@ -1,0 +1,27 @@
+/* The one broadcast loop. It feeds a row kernel dense blocks of its operands, in the datatypes
+ * that the kernel wants, across the thread team. */
+#pragma once
+
+#include "ops/core/context.h"
+#include "ops/kernels/row.h"
+
+typedef struct {
+    shape shape;  /* broadcasts to the result's */
+    dtype stored; /* in memory */
+    dtype lane;   /* as the kernel sees it: `stored`, or one that kernels/convert.h reaches */
+} sweep_port;
+
+typedef struct sweep sweep;
+
+/* `args` must outlive the sweep. NULL on failure. */
+const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
+                           const sweep_port *operands, size_t count, const sweep_port *result);
+
+/* `out` may be an operand that has the result's shape and element size. */
+bool sweep_run(op_ctx *ctx, const sweep *s, const void *const *operands, void *out);
+
+/* Computes element `index` alone, into out[0]. */
+void sweep_run_one(const sweep *s, const void *const *operands, size_t index, void *out);
+
+/* Which of its elements an operand contributes to element `index` of the result. */
+size_t sweep_source(const sweep *s, size_t operand, size_t index);

@@ -1,0 +1,109 @@
+#include "ops/quant/rescale.h"
+
+#include <float.h>
+#include <math.h>
+
+double scale_ratio(const op_arithmetic *arithmetic, ratio_precision native, float a, float b,
+                   float c)
+{
+    switch (arithmetic->precision != RATIO_NATIVE ? arithmetic->precision : native) {
+    case RATIO_FLOAT:
+        return a * b / c;
+    case RATIO_MIXED:
+        return (double)(a * b) / c;
+    default:
+        return (double)a * b / c;
+    }
+}
+
+static rounding_mode rounding_for(const op_arithmetic *arithmetic, rounding_mode native)
+{
+    if (arithmetic->rounding != ROUND_NATIVE)
+        return arithmetic->rounding;
+    bool is_single = arithmetic->id == ARITHMETIC_SINGLE_ROUNDING && native == ROUND_DOUBLE;
+    return is_single ? ROUND_HALF_UP : native;
+}
+
+rescaler rescaler_for(const op_arithmetic *arithmetic, rounding_mode native, double real)
+{
+    rescaler r = {.rounding = rounding_for(arithmetic, native),
+                  .real = isnan(real) ? 0 : fmax(-FLT_MAX, fmin(real, FLT_MAX))};
+    r.multiplier = (int64_t)round(frexp(r.real, &r.shift) * 0x1p31);
+    if (r.multiplier == (int64_t)1 << 31) {
+        r.multiplier /= 2;
+        r.shift++;
+    }
+    if (r.shift < -31) {
+        r.multiplier = 0;
+        r.shift = 0;
+    }
+    if (arithmetic->multiplier_bits > 0) {
+        int dropped = 32 - arithmetic->multiplier_bits;
+        r.multiplier = shift_right(r.multiplier, dropped, ROUND_HALF_UP) * ((int64_t)1 << dropped);
+    }
+    return r;
+}
+
+static const char *step_name(op_trace *trace, const char *label, const char *step)
+{
+    const char *name = ctx_printf(trace->ctx, "%s_%s", label, step);
+    return name ? name : step;
+}
+
+static int32_t shift_left_saturating(int32_t x, int n)
+{
+    return saturate_i32(x * ((int64_t)1 << (n < 31 ? n : 31)));
+}
+
+static int32_t round_twice(const rescaler *r, int32_t x, const char *label, op_trace *trace)
+{
+    int left = r->shift > 0 ? r->shift : 0, right = left - r->shift;
+    int32_t high = high_product(shift_left_saturating(x, left), r->multiplier);
+    trace_integer(trace, step_name(trace, label, "high_product"), high,
+                  "%d * 2^%d * multiplier / 2^31, ties upward", x, left);
+    bool away = r->rounding == ROUND_DOUBLE;
+    int32_t result = (int32_t)shift_right(high, right, away ? ROUND_HALF_AWAY : ROUND_HALF_UP);
+    trace_integer(trace, step_name(trace, label, "rescaled"), result, "%d / 2^%d = %.12g, ties %s",
+                  high, right, ldexp(high, -right), away ? "away from zero" : "upward");
+    return result;
+}
+
+static int32_t round_once(const rescaler *r, int32_t x, const char *label, op_trace *trace)
+{
+    int64_t product = x * r->multiplier;
+    trace_integer(trace, step_name(trace, label, "product"), product, "%d * multiplier", x);
+    /* Single-rounding TFLite caps the shift at 30; by then any x but 0 saturates the output. */
+    int right = 31 - r->shift;
+    int32_t result = right >= 0 ? saturate_i32(shift_right(product, right, r->rounding))
+                                : shift_left_saturating(saturate_i32(product), -right);
+    trace_integer(trace, step_name(trace, label, "rescaled"), result,
+                  "product / 2^%d = %.12g, rounded %s", right, ldexp((double)product, -right),
+                  rounding_names[r->rounding]);
+    return result;
+}
+
+static int32_t round_real(const rescaler *r, int32_t x, const char *label, op_trace *trace)
+{
+    bool in_f64 = r->rounding == ROUND_FP64_HALF_AWAY;
+    double product = in_f64 ? x * r->real : (float)x * (float)r->real;
+    trace_f64(trace, step_name(trace, label, "product"), product, "%d * ratio, in %s", x,
+              in_f64 ? "FP64" : "FP32");
+    int32_t result = saturate_real_i32(r->rounding == ROUND_FP32_HALF_EVEN     ? nearbyint(product)
+                                       : r->rounding == ROUND_FP32_TOWARD_ZERO ? trunc(product)
+                                                                               : round(product));
+    trace_integer(trace, step_name(trace, label, "rescaled"), result, "the product, rounded %s",
+                  rounding_names[r->rounding]);
+    return result;
+}
+
+int32_t rescale(const rescaler *r, int32_t x, const char *label, op_trace *trace)
+{
+    trace_constant_f64(trace, step_name(trace, label, "ratio"), r->real, "from the scales");
+    if (r->rounding >= ROUND_FP32_HALF_EVEN)
+        return round_real(r, x, label, trace);
+    trace_constant(trace, step_name(trace, label, "multiplier"), r->multiplier,
+                   "ratio = multiplier * 2^(shift - 31)");
+    trace_constant(trace, step_name(trace, label, "shift"), r->shift, "negative is to the right");
+    return r->rounding >= ROUND_HALF_UP ? round_once(r, x, label, trace)
+                                        : round_twice(r, x, label, trace);
+}

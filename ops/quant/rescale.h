@@ -1,0 +1,58 @@
+/* Multiplying an integer by a real ratio, in each implementation's way. */
+#pragma once
+
+#include "ops/core/arithmetic.h"
+#include "ops/core/trace.h"
+
+/* real is about multiplier * 2^(shift - 31). */
+typedef struct {
+    int64_t multiplier; /* within ±2^31; +2^31 only when rounded to fewer bits */
+    int shift;          /* -31 or more */
+    rounding_mode rounding;
+    double real;
+} rescaler;
+
+/* a * b / c as the framework evaluates it, unless `arithmetic` overrides that. */
+double scale_ratio(const op_arithmetic *arithmetic, ratio_precision native, float a, float b,
+                   float c);
+
+/* `native` is the implementation's own rounding. The single-rounding arithmetic turns ROUND_DOUBLE
+ * into ROUND_HALF_UP, and the overrides of `arithmetic` come last. An infinite ratio saturates. */
+rescaler rescaler_for(const op_arithmetic *arithmetic, rounding_mode native, double real);
+
+/* Saturates to INT32 wherever the frameworks overflow. `label` names x in the trace, and starts
+ * the names of its steps: "input1_multiplier". */
+int32_t rescale(const rescaler *r, int32_t x, const char *label, op_trace *trace);
+
+static inline int32_t saturate_i32(int64_t x)
+{
+    return x < INT32_MIN ? INT32_MIN : x > INT32_MAX ? INT32_MAX : (int32_t)x;
+}
+
+/* For a whole number; NaN gives 0. */
+static inline int32_t saturate_real_i32(double x)
+{
+    return x <= INT32_MIN ? INT32_MIN : x >= INT32_MAX ? INT32_MAX : x == x ? (int32_t)x : 0;
+}
+
+/* a * b / 2^31, ties upward: gemmlowp's saturating rounding doubling high multiply. */
+static inline int32_t high_product(int64_t a, int64_t b)
+{
+    return saturate_i32((a * b + (1 << 30)) >> 31);
+}
+
+/* x / 2^n for n from 0 to 62 and |x| up to 2^62, in one of the modes from ROUND_HALF_UP to
+ * ROUND_TOWARD_ZERO. */
+static inline int64_t shift_right(int64_t x, int n, rounding_mode mode)
+{
+    int64_t unit = (int64_t)1 << n, half = unit / 2, bias = 0;
+    if (mode == ROUND_HALF_UP)
+        bias = half;
+    else if (mode == ROUND_HALF_AWAY)
+        bias = half - (x < 0);
+    else if (mode == ROUND_HALF_EVEN)
+        bias = half - 1 + (x >> n & 1);
+    else if (mode == ROUND_TOWARD_ZERO && x < 0)
+        bias = unit - 1;
+    return n > 0 ? (x + bias) >> n : x;
+}

@@ -1,0 +1,110 @@
+#include "ops/runtime/node.h"
+
+#include "ops/runtime/ports.h"
+#include "ops/runtime/quantization.h"
+
+static bool choose_version(op_ctx *ctx, const op_entry *op, int opset, op_node *node)
+{
+    if (!op_has_opsets(op)) {
+        node->def = op->versions;
+        return opset == 0 || fail(ctx, ERR_ATTRIBUTE, "/opset",
+                                  "only ONNX operators have an opset; leave it out");
+    }
+    node->opset = opset != 0 ? opset : DEFAULT_OPSET;
+    if (node->opset < FIRST_OPSET || node->opset > LAST_OPSET)
+        return fail(ctx, ERR_UNSUPPORTED, "/opset", "opserve lacks opset %d; give %d to %d",
+                    node->opset, FIRST_OPSET, LAST_OPSET);
+    node->def = registry_version(op, node->opset);
+    return node->def || fail(ctx, ERR_UNSUPPORTED, "/opset",
+                             "it does not exist in opset %d; give opset %d or later", node->opset,
+                             op->versions->since);
+}
+
+static bool check_arithmetic(op_ctx *ctx, const op_node *node)
+{
+    if (op_has_arithmetic(node->def, node->arithmetic.id))
+        return true;
+    phrase offered = {0};
+    size_t count = 1 + (size_t)__builtin_popcount(node->def->arithmetics), listed = 0;
+    for (arithmetic_id id = 0; id < ARITHMETIC_COUNT; id++)
+        if (op_has_arithmetic(node->def, id))
+            phrase_add_item(&offered, listed++, count, "or", arithmetic_names[id]);
+    return fail(ctx, ERR_UNSUPPORTED, "/arithmetic",
+                "opserve cannot reproduce the %s arithmetic for it; give %s",
+                arithmetic_names[node->arithmetic.id], offered.text);
+}
+
+static bool bind_attributes(op_ctx *ctx, const op_call *call, op_node *node)
+{
+    void *fields = ctx_zeroed(ctx, 1, node->def->attrs_size);
+    node->attrs = fields;
+    return fields && attrs_bind(ctx, node->def->attrs, call->attrs, call->attr_count, fields,
+                                &node->attrs_given);
+}
+
+static double element_total(const tensor *tensors, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += tensor_is_present(&tensors[i]) ? (double)tensor_count(&tensors[i]) : 0;
+    return total;
+}
+
+bool node_infer(op_ctx *ctx, const op_entry *op, const op_call *call, op_node *node)
+{
+    *node = (op_node){.name = op->name, .arithmetic = call->arithmetic};
+    if (!choose_version(ctx, op, call->opset, node) || !bind_inputs(ctx, call, node) ||
+        !bind_attributes(ctx, call, node) || !check_input_types(ctx, node) ||
+        !check_arithmetic(ctx, node) || !bind_outputs(ctx, call, node) ||
+        !node->def->infer(ctx, node) || !check_outputs(ctx, call, node))
+        return error_prefix(ctx, op->name);
+    node->work +=
+        element_total(node->in, node->input_count) + element_total(node->out, node->output_count);
+    return true;
+}
+
+static bool check_sizes(op_ctx *ctx, const tensor *tensors, size_t count)
+{
+    for (const tensor *t = tensors; t < tensors + count; t++) {
+        if (!shape_is_known(&t->shape))
+            return fail_shape(ctx, t, "%s has shape %s; unknown sizes serve only to infer shapes",
+                              quoted(t->name).text, shape_phrase(&t->shape).text);
+        if (tensor_bytes(t) > ctx->arena->limit)
+            return fail(ctx, ERR_TOO_LARGE, t->path,
+                        "%s of shape %s takes %s, which passes the limit of %s for one request; "
+                        "send less, or raise --max-request-memory",
+                        quoted(t->name).text, shape_phrase(&t->shape).text,
+                        bytes_phrase(tensor_bytes(t)).text, bytes_phrase(ctx->arena->limit).text);
+    }
+    return true;
+}
+
+bool node_prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    *plan = (op_plan){0};
+    return (check_sizes(ctx, node->in, node->input_count) &&
+            check_sizes(ctx, node->out, node->output_count) && require_quantization(ctx, node) &&
+            ctx_check_work(ctx, node->work) && node->def->prepare(ctx, node, plan)) ||
+           error_prefix(ctx, node->name);
+}
+
+bool node_execute(op_ctx *ctx, op_node *node, const op_plan *plan)
+{
+    bool is_empty = true;
+    for (tensor *out = node->out; out < node->out + node->output_count; out++) {
+        if (!out->data && !tensor_allocate(ctx, out))
+            return error_prefix(ctx, node->name);
+        is_empty &= tensor_count(out) == 0;
+    }
+    arena_mark before_scratch = ctx->arena->top;
+    bool done = is_empty || plan->execute(ctx, node, plan->state);
+    arena_rewind(ctx->arena, before_scratch);
+    return done || error_prefix(ctx, node->name);
+}
+
+bool node_run(op_ctx *ctx, const op_entry *op, const op_call *call, op_node *node)
+{
+    op_plan plan;
+    return node_infer(ctx, op, call, node) && node_prepare(ctx, node, &plan) &&
+           node_execute(ctx, node, &plan);
+}

@@ -1,0 +1,27 @@
+/* Seeded random cases for any operator. */
+#pragma once
+
+#include "ops/core/draft.h"
+#include "ops/runtime/node.h"
+
+/* All zeros means no constraint. */
+typedef struct {
+    dtype_set dtypes; /* of the first input */
+    bool limits_rank;
+    int min_rank, max_rank;
+    int64_t max_size;  /* of one axis */
+    attr_value *attrs; /* fixed for every case */
+    size_t attr_count;
+    op_arithmetic arithmetic;
+    int opset; /* 0 to draw among the operator's versions */
+    bool is_example;
+} case_constraints;
+
+typedef struct {
+    op_call call; /* its attributes are in canonical form */
+    op_node node; /* has run */
+} generated_case;
+
+/* Case number `index` of the suite `seed`. Fails with the last refusal if no draft runs. */
+bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
+                   uint64_t seed, uint64_t index, generated_case *result);

@@ -1,0 +1,19 @@
+/* Whether values agree within a tolerance. */
+#pragma once
+
+#include "ops/core/schema.h"
+
+/* Steps between two elements. -0 and +0 are one step apart, so 0 means equal bits; all NaNs are 0
+ * apart, and UINT64_MAX from any number. */
+uint64_t ulp_distance(dtype type, const void *a, const void *b, size_t index);
+
+bool element_matches(const op_tolerance *tolerance, dtype type, const void *reference,
+                     const void *given, size_t index);
+
+/* The first element from `start` on that does not match, or the element count. Both tensors have
+ * one datatype and count. */
+size_t next_mismatch(const op_tolerance *tolerance, const tensor *reference, const tensor *given,
+                     size_t start);
+
+/* Equal bits for integers; the operator's bound for floats. */
+op_tolerance default_tolerance(const op_def *def, dtype type);
