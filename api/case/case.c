@@ -1,0 +1,217 @@
+#include "api/case/case.h"
+
+#include <string.h>
+
+#include "api/codecs/json_fields.h"
+
+static const char *indexed_path(op_ctx *ctx, const char *key, size_t index)
+{
+    static const char *const common[][2] = {{"/inputs/0", "/inputs/1"},
+                                            {"/outputs/0", "/outputs/1"}};
+    return index < 2 ? common[key[0] == 'o'][index] : ctx_printf(ctx, "/%s/%zu", key, index);
+}
+
+static bool read_tensors(op_ctx *ctx, const json_document *document, const char *key,
+                         byte_span *binary, case_tensor **tensors, size_t *count)
+{
+    const json_t *list = json_field(document->root, key);
+    if (list && !json_is_array(list))
+        return fail_key(ctx, ERR_MALFORMED, "", key, "%s must be a list of tensors, in brackets",
+                        key);
+    *count = json_array_size(list);
+    *tensors = ctx_alloc(ctx, *count, sizeof **tensors);
+    for (size_t i = 0; *tensors && i < *count; i++) {
+        const char *path = indexed_path(ctx, key, i);
+        if (!path ||
+            !case_tensor_read(ctx, document, json_array_get(list, i), path, binary, *tensors + i))
+            return false;
+    }
+    return *tensors != NULL;
+}
+
+static bool read_list_attribute(op_ctx *ctx, const json_t *list, attr_value *value)
+{
+    size_t count = json_array_size(list);
+    int64_t *integers = ctx_alloc(ctx, count, sizeof *integers);
+    double *reals = ctx_alloc(ctx, count, sizeof *reals);
+    if (!integers || !reals)
+        return false;
+    bool all_integers = true;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(list, i);
+        const char *text = json_string_value(item);
+        attr_def real = {value->name, ATTR_ANY_F32};
+        float quoted_value = 0;
+        if (!text && !json_is_number(item))
+            return fail_attribute(ctx, value->name, "item %zu of %s is no number; give a flat list",
+                                  i, quoted(value->name).text);
+        if (text &&
+            !attr_store(ctx, &real, &(attr_value){.kind = VALUE_TEXT, .text = text}, &quoted_value))
+            return false;
+        integers[i] = json_integer_value(item);
+        reals[i] = text ? quoted_value : json_number_value(item);
+        all_integers &= json_is_integer(item);
+    }
+    *value = all_integers ? (attr_value){value->name, VALUE_INTS, .ints = {count, integers}}
+                          : (attr_value){value->name, VALUE_REALS, .reals = {count, reals}};
+    return true;
+}
+
+static bool read_tensor_attribute(op_ctx *ctx, const json_document *document, json_t *object,
+                                  attr_value *value)
+{
+    case_tensor *t = ctx_alloc(ctx, 1, sizeof *t);
+    const char *path = t ? ctx_printf(ctx, "/attributes/%.40s", value->name) : NULL;
+    if (!path || !case_tensor_read(ctx, document, object, path, &(byte_span){0}, t) ||
+        !case_tensor_load(ctx, t, &(tensor){.dtype = DT_F32, .shape.rank = RANK_UNKNOWN}))
+        return false;
+    *value = (attr_value){value->name, VALUE_TENSOR, .tensor = &t->tensor};
+    return t->tensor.data ||
+           fail_attribute(ctx, value->name, "the tensor %s needs data", quoted(value->name).text);
+}
+
+static bool read_attribute(op_ctx *ctx, const json_document *document, const char *name,
+                           json_t *json, attr_value *value)
+{
+    *value = (attr_value){.name = name};
+    if (json_is_array(json))
+        return read_list_attribute(ctx, json, value);
+    if (json_is_object(json))
+        return read_tensor_attribute(ctx, document, json, value);
+    if (json_is_string(json))
+        *value = (attr_value){name, VALUE_TEXT, .text = json_string_value(json)};
+    else if (json_is_integer(json))
+        *value = (attr_value){name, VALUE_INT, .integer = json_integer_value(json)};
+    else if (json_is_real(json))
+        *value = (attr_value){name, VALUE_REAL, .real = json_real_value(json)};
+    else if (json_is_boolean(json))
+        *value = (attr_value){name, VALUE_BOOL, .integer = json_is_true(json)};
+    else
+        return fail_attribute(ctx, name, "the attribute %s is null; give a value, or leave it out",
+                              quoted(name).text);
+    return true;
+}
+
+bool read_attributes(op_ctx *ctx, const json_document *document, json_t *object, attr_value **attrs,
+                     size_t *count)
+{
+    if (object && !json_is_object(object))
+        return fail(ctx, ERR_MALFORMED, "/attributes",
+                    "attributes must be a JSON object, in braces");
+    *count = 0;
+    *attrs = ctx_alloc(ctx, json_object_size(object), sizeof **attrs);
+    for (void *at = json_object_iter(object); *attrs && at; at = json_object_iter_next(object, at))
+        if (!read_attribute(ctx, document, json_object_iter_key(at), json_object_iter_value(at),
+                            *attrs + (*count)++))
+            return false;
+    return *attrs != NULL;
+}
+
+static bool read_own_arithmetic(op_ctx *ctx, json_t *object, op_arithmetic *arithmetic)
+{
+    const char *path = "/arithmetic", *rounding = "native", *precision = "native";
+    int64_t bits = 0;
+    int mode, ratio;
+    if (!json_check_keys(ctx, object, path, NAMES("rounding", "multiplier_bits", "precision")) ||
+        !json_read_text(ctx, object, path, "rounding", &rounding) ||
+        !json_read_text(ctx, object, path, "precision", &precision) ||
+        !json_read_integer(ctx, object, path, "multiplier_bits", 2, 32, &bits) ||
+        !read_choice(ctx, rounding, rounding_names, ERR_UNSUPPORTED, "/arithmetic/rounding",
+                     &mode) ||
+        !read_choice(ctx, precision, precision_names, ERR_UNSUPPORTED, "/arithmetic/precision",
+                     &ratio))
+        return false;
+    if (bits > 0 && mode >= ROUND_FP32_HALF_EVEN)
+        return fail(ctx, ERR_UNSUPPORTED, "/arithmetic/multiplier_bits",
+                    "%s multiplies by a float, so it has no multiplier_bits; leave that out",
+                    rounding_names[mode]);
+    *arithmetic =
+        (op_arithmetic){ARITHMETIC_CUSTOM, (rounding_mode)mode, (ratio_precision)ratio, (int)bits};
+    return true;
+}
+
+bool read_arithmetic(op_ctx *ctx, json_t *value, op_arithmetic *arithmetic)
+{
+    if (json_is_object(value))
+        return read_own_arithmetic(ctx, value, arithmetic);
+    if (!json_is_string(value))
+        return fail(ctx, ERR_MALFORMED, "/arithmetic", "arithmetic must be a name or an object");
+    int id;
+    if (!read_choice(ctx, json_string_value(value), arithmetic_names, ERR_UNSUPPORTED,
+                     "/arithmetic", &id))
+        return false;
+    *arithmetic = (op_arithmetic){.id = (arithmetic_id)id};
+    return id != ARITHMETIC_CUSTOM ||
+           fail(ctx, ERR_MALFORMED, "/arithmetic",
+                "state a custom arithmetic as an object, such as {\"rounding\": \"half-even\"}");
+}
+
+bool read_tolerance(op_ctx *ctx, json_t *object, op_tolerance *tolerance)
+{
+    const char *path = "/tolerance";
+    int64_t ulps = 0;
+    if (!json_check_keys(ctx, object, path, NAMES("ulp", "rtol", "atol")) ||
+        !json_read_integer(ctx, object, path, "ulp", 0, INT64_MAX, &ulps))
+        return false;
+    const json_t *rtol = json_field(object, "rtol"), *atol = json_field(object, "atol");
+    *tolerance = (op_tolerance){(uint64_t)ulps, rtol || atol, json_number_value(rtol),
+                                json_number_value(atol)};
+    if (tolerance->is_relative == (json_field(object, "ulp") != NULL))
+        return fail(ctx, ERR_MALFORMED, path, "a tolerance has either ulp, or rtol and atol");
+    if ((rtol && !json_is_number(rtol)) || (atol && !json_is_number(atol)) || tolerance->rtol < 0 ||
+        tolerance->atol < 0)
+        return fail(ctx, ERR_MALFORMED, path, "rtol and atol must be numbers, 0 or more");
+    return true;
+}
+
+static bool read_settings(op_ctx *ctx, json_t *root, api_case *c)
+{
+    json_t *arithmetic = json_field(root, "arithmetic"), *tolerance = json_field(root, "tolerance");
+    json_t *parameters = json_field(root, "parameters");
+    int64_t opset = 0;
+    if (!json_read_text(ctx, root, "", "op", &c->op) ||
+        !json_read_text(ctx, root, "", "model", &c->model) ||
+        !json_read_integer(ctx, root, "", "opset", 1, INT32_MAX, &opset))
+        return false;
+    if (c->op && c->model)
+        return fail(ctx, ERR_MALFORMED, "/model", "the case has both op and model; keep one");
+    c->opset = (int)opset;
+    c->has_tolerance = tolerance != NULL;
+    return (!arithmetic || read_arithmetic(ctx, arithmetic, &c->arithmetic)) &&
+           (!tolerance || read_tolerance(ctx, tolerance, &c->tolerance)) &&
+           (!parameters ||
+            (json_check_keys(ctx, parameters, "/parameters", NAMES("binary_data_output")) &&
+             json_read_bool(ctx, parameters, "/parameters", "binary_data_output",
+                            &c->wants_binary)));
+}
+
+bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api_case *c)
+{
+    json_t *root = document->root;
+    *c = (api_case){.root = root};
+    if (!json_check_keys(ctx, root, "",
+                         NAMES("op", "inputs", "attributes", "outputs", "parameters", "arithmetic",
+                               "opset", "model", "node", "arithmetics", "tolerance", "index",
+                               "error", "cause", "id", "source", "note")) ||
+        !read_settings(ctx, root, c) ||
+        !read_attributes(ctx, document, json_field(root, "attributes"), &c->attrs,
+                         &c->attr_count) ||
+        !read_tensors(ctx, document, "inputs", &binary, &c->inputs, &c->input_count) ||
+        !read_tensors(ctx, document, "outputs", &binary, &c->outputs, &c->output_count))
+        return false;
+    for (const char *const *key = NAMES("node", "arithmetics"); c->op && *key; key++)
+        if (json_field(root, *key))
+            return fail_key(ctx, ERR_MALFORMED, "", *key, "%s serves only a model; leave it out",
+                            *key);
+    return binary.size == 0 ||
+           fail(ctx, ERR_DATA, "",
+                "%zu byte%s after the JSON belong to no tensor; check each binary_data_size",
+                binary.size, plural(binary.size));
+}
+
+bool case_parse(api_ctx *api, byte_span text, byte_span binary, api_case *c)
+{
+    json_document *document = ctx_alloc(&api->op, 1, sizeof *document);
+    return document && json_document_read(api, text, 1, document) &&
+           case_read(&api->op, document, binary, c);
+}

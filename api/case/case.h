@@ -1,0 +1,33 @@
+/* The case: the one document that every verb takes. See docs/cases.md. */
+#pragma once
+
+#include "api/case/tensor.h"
+#include "ops/core/schema.h"
+
+typedef struct {
+    json_t *root; /* for the keys that only one verb reads: index, error, cause */
+    const char *op, *model;
+    byte_span model_file; /* a model that came with the request, if `bytes` is set */
+    int opset;
+    op_arithmetic arithmetic;
+    attr_value *attrs;
+    size_t attr_count;
+    case_tensor *inputs, *outputs;
+    size_t input_count, output_count;
+    bool has_tolerance;
+    op_tolerance tolerance;
+    bool wants_binary;
+} api_case;
+
+/* `binary` is what follows the JSON, and the tensors must use all of it. Both, and the document,
+ * must outlive the case. */
+bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api_case *c);
+
+/* Parses `text`, then reads the case. */
+bool case_parse(api_ctx *api, byte_span text, byte_span binary, api_case *c);
+
+/* Each reads the value of the key of that name. `document` serves attributes that are tensors. */
+bool read_attributes(op_ctx *ctx, const json_document *document, json_t *object, attr_value **attrs,
+                     size_t *count);
+bool read_arithmetic(op_ctx *ctx, json_t *value, op_arithmetic *arithmetic);
+bool read_tolerance(op_ctx *ctx, json_t *object, op_tolerance *tolerance);

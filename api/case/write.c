@@ -1,0 +1,103 @@
+#include "api/case/write.h"
+
+json_t *arithmetic_json(const op_arithmetic *arithmetic)
+{
+    if (arithmetic->id != ARITHMETIC_CUSTOM)
+        return json_string_nocheck(arithmetic_names[arithmetic->id]);
+    json_t *object = json_pack("{ss}", "rounding", rounding_names[arithmetic->rounding]);
+    if (arithmetic->multiplier_bits > 0)
+        json_object_set_new(object, "multiplier_bits", json_integer(arithmetic->multiplier_bits));
+    if (arithmetic->precision != RATIO_NATIVE)
+        json_object_set_new(object, "precision",
+                            json_string(precision_names[arithmetic->precision]));
+    return object;
+}
+
+json_t *tolerance_json(const op_tolerance *tolerance)
+{
+    return tolerance->is_relative
+               ? json_pack("{sf sf}", "rtol", tolerance->rtol, "atol", tolerance->atol)
+               : json_pack("{sI}", "ulp", (json_int_t)tolerance->ulps);
+}
+
+static json_t *list_json(api_reply *reply, dtype type, const void *values, size_t count)
+{
+    return reply_values(
+        reply, &(tensor){.dtype = type, .shape = {1, {(int64_t)count}}, .data = (void *)values});
+}
+
+json_t *attribute_json(api_reply *reply, const attr_def *def, const attr_value *value)
+{
+    switch (value->kind) {
+    case VALUE_INT:
+        return json_integer(value->integer);
+    case VALUE_BOOL:
+        return json_boolean(value->integer);
+    case VALUE_TEXT:
+        return json_printable(reply->ctx, value->text);
+    case VALUE_INTS:
+        return list_json(reply, DT_I64, value->ints.values, value->ints.count);
+    case VALUE_REALS:
+        return list_json(reply, DT_F64, value->reals.values, value->reals.count);
+    case VALUE_TENSOR: {
+        bool is_binary = reply->is_binary;
+        reply->is_binary = false; /* only inputs and outputs travel as bytes */
+        json_t *object = reply_tensor(reply, value->tensor);
+        reply->is_binary = is_binary;
+        return object;
+    }
+    default:
+        return def && (def->type == ATTR_F32 || def->type == ATTR_ANY_F32)
+                   ? json_element(DT_F32, &(float){(float)value->real}, 0)
+                   : json_double(value->real);
+    }
+}
+
+static json_t *tensors_json(api_reply *reply, const tensor *tensors, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(
+            list, tensor_is_present(&tensors[i]) ? reply_tensor(reply, &tensors[i]) : json_null());
+    return list;
+}
+
+json_t *case_json(api_reply *reply, const op_call *call, const op_node *node)
+{
+    json_t *c = json_pack("{ss}", "op", node->name), *attrs = json_object();
+    if (node->opset > 0)
+        json_object_set_new(c, "opset", json_integer(node->opset));
+    if (node->arithmetic.id != ARITHMETIC_REFERENCE)
+        json_object_set_new(c, "arithmetic", arithmetic_json(&node->arithmetic));
+    for (const attr_value *a = call->attrs; a && a < call->attrs + call->attr_count; a++)
+        json_object_set_new(attrs, a->name,
+                            attribute_json(reply, attr_find(node->def->attrs, a->name), a));
+    if (call->attr_count > 0)
+        json_object_set_new(c, "attributes", attrs);
+    json_object_set_new(c, "inputs", tensors_json(reply, node->in, call->input_count));
+    json_object_set_new(c, "outputs", tensors_json(reply, node->out, node->output_count));
+    bool is_float = dtype_in(node->out[0].dtype, ON_FLOATS);
+    json_object_set_new(c, "tolerance",
+                        tolerance_json(is_float ? &node->def->tolerance : &(op_tolerance){0}));
+    return c;
+}
+
+void reply_about(api_reply *reply, const json_t *case_root, const op_node *node)
+{
+    reply->subject = node->name;
+    reply->root = json_object();
+    json_t *id = json_object_get(case_root, "id");
+    if (id)
+        json_object_set(reply->root, "id", id);
+    json_object_set_new_nocheck(reply->root, "op", json_string_nocheck(node->name));
+    json_object_set_new_nocheck(reply->root, "arithmetic", arithmetic_json(&node->arithmetic));
+    if (node->opset > 0)
+        json_object_set_new(reply->root, "opset", json_integer(node->opset));
+}
+
+void reply_outputs(api_reply *reply, const tensor *outputs, size_t count)
+{
+    reply->outputs = outputs;
+    reply->output_count = count;
+    json_object_set_new_nocheck(reply->root, "outputs", tensors_json(reply, outputs, count));
+}

@@ -1,0 +1,179 @@
+#include "api/codecs/json_data.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "api/codecs/number.h"
+#include "ops/core/phrase.h"
+
+enum { SEGMENT = 8192, WORK_PER_NUMBER = 64, TIME_CHECK_INTERVAL = 1 << 16 };
+
+typedef struct {
+    op_ctx *ctx;
+    const json_document *document;
+    const char *at, *end;
+    tensor *t;
+    size_t count;
+    shape nesting; /* RANK_UNKNOWN until the first value or empty list */
+} reader;
+
+static bool refuse_value(reader *r, const char *end)
+{
+    dtype type = r->t->dtype;
+    phrase cure = {0}, where = {0};
+    if (type == DT_BOOL)
+        phrase_add(&cure, "give true or false");
+    else if (dtype_in(type, ON_FLOATS))
+        phrase_add(&cure, "give a number in its range, NaN, Infinity or -Infinity");
+    else
+        phrase_add(&cure, "give a whole number from %" PRId64 " to %" PRIu64, dtype_min(type),
+                   dtype_max(type));
+    phrase_add(&where, "%s/data/%zu", r->t->path, r->count);
+    return fail(r->ctx, ERR_DATA, where.text, "element %zu of %s is %s, which %s cannot hold; %s",
+                r->count, r->t->path, quoted_span(r->at, (size_t)(end - r->at)).text,
+                dtype_name(type), cure.text);
+}
+
+static bool read_word(reader *r)
+{
+    static const struct {
+        const char *text;
+        dtype_set fits;
+        double value;
+    } words[] = {
+        {"NaN", ON_FLOATS, NAN},
+        {"\"NaN\"", ON_FLOATS, NAN},
+        {"Infinity", ON_FLOATS, INFINITY},
+        {"\"Infinity\"", ON_FLOATS, INFINITY},
+        {"-Infinity", ON_FLOATS, -INFINITY},
+        {"\"-Infinity\"", ON_FLOATS, -INFINITY},
+        {"true", ON_BOOL, 1},
+        {"false", ON_BOOL, 0},
+        {"null", 0, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        size_t length = strlen(words[i].text);
+        if ((size_t)(r->end - r->at) < length || memcmp(r->at, words[i].text, length) != 0)
+            continue;
+        if (!dtype_in(r->t->dtype, words[i].fits))
+            return refuse_value(r, r->at + length);
+        if (r->t->dtype == DT_BOOL)
+            element_set_bits(DT_BOOL, r->t->data, r->count, (uint64_t)words[i].value);
+        else
+            element_set_real(r->t->dtype, r->t->data, r->count, words[i].value);
+        r->at += length;
+        return true;
+    }
+    if (r->at < r->end && (*r->at == '"' || *r->at == '{'))
+        return refuse_value(r, *r->at == '"' ? json_skip_string(r->at, r->end) : r->end);
+    return fail_syntax(r->ctx, r->document, r->at, "expected a number, such as 0.5 or -3");
+}
+
+static inline bool read_element(reader *r)
+{
+    decimal number;
+    if (!decimal_scan(r->at, r->end, &number)) {
+        if (!read_word(r))
+            return false;
+    } else if (decimal_store(&number, r->t->dtype, r->t->data, r->count)) {
+        r->at = number.end;
+    } else {
+        return refuse_value(r, number.end);
+    }
+    return ++r->count % TIME_CHECK_INTERVAL != 0 || ctx_check_time(r->ctx);
+}
+
+static bool refuse_ragged(reader *r)
+{
+    return fail_data(
+        r->ctx, r->t,
+        "the lists in %s differ in length or depth near element %zu; nest them evenly, "
+        "or give flat data and a shape",
+        r->t->path, r->count);
+}
+
+static inline bool reach_values(reader *r, int depth)
+{
+    if (r->nesting.rank == RANK_UNKNOWN)
+        r->nesting.rank = depth;
+    return r->nesting.rank == depth || refuse_ragged(r);
+}
+
+static bool read_list(reader *r, int depth)
+{
+    if (depth == MAX_RANK)
+        return fail_shape(r->ctx, r->t, "%s nests deeper than rank %d, the highest there is",
+                          r->t->path, MAX_RANK);
+    int64_t length = 0;
+    r->at = json_skip_space(r->at + 1, r->end);
+    bool is_closed = r->at < r->end && *r->at == ']';
+    if (is_closed && !reach_values(r, depth + 1))
+        return false;
+    while (!is_closed) {
+        bool is_list = r->at < r->end && *r->at == '[';
+        if (is_list ? !read_list(r, depth + 1) : !read_element(r) || !reach_values(r, depth + 1))
+            return false;
+        length++;
+        r->at = json_skip_space(r->at, r->end);
+        if (r->at == r->end || (*r->at != ',' && *r->at != ']'))
+            return fail_syntax(r->ctx, r->document, r->at, "expected a comma or ]");
+        is_closed = *r->at == ']';
+        if (!is_closed)
+            r->at = json_skip_space(r->at + 1, r->end);
+    }
+    r->at++;
+    int64_t *known = &r->nesting.dims[depth];
+    if (*known == SIZE_UNKNOWN)
+        *known = length;
+    return *known == length || refuse_ragged(r);
+}
+
+bool json_data_read(op_ctx *ctx, const json_document *document, const json_cut *cut, tensor *t,
+                    shape *found)
+{
+    reader r = {ctx, document, cut->begin, cut->end, t, .nesting.rank = RANK_UNKNOWN};
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        r.nesting.dims[axis] = SIZE_UNKNOWN;
+    t->data = ctx_alloc(ctx, cut->commas + 1, dtype_size(t->dtype));
+    if (!t->data || (*r.at == '[' ? !read_list(&r, 0) : !read_element(&r) || !reach_values(&r, 0)))
+        return false;
+    *found = r.nesting;
+    return r.at == r.end || fail_syntax(ctx, document, r.at, "expected a comma or }");
+}
+
+typedef struct {
+    const tensor *t;
+    size_t count, room; /* of one segment's text */
+    char *text;
+    size_t *sizes;
+} writer;
+
+static void write_segments(void *state, size_t begin, size_t end, size_t worker)
+{
+    const writer *w = state;
+    for (size_t segment = begin; segment < end; segment++) {
+        char *start = w->text + segment * w->room, *at = start;
+        for (size_t i = segment * SEGMENT; i < w->count && i < (segment + 1) * SEGMENT; i++) {
+            *at++ = i == 0 ? '[' : ',';
+            at = number_write(at, w->t->dtype, w->t->data, i);
+        }
+        w->sizes[segment] = (size_t)(at - start);
+    }
+}
+
+bool json_data_write(byte_chain *out, const tensor *t)
+{
+    size_t count = tensor_count(t), segments = (count + SEGMENT - 1) / SEGMENT;
+    size_t room =
+        (count < SEGMENT ? count : SEGMENT) * (number_width(t->dtype) + 1) + NUMBER_TEXT_SIZE;
+    writer w = {t, count, room, ctx_alloc(out->ctx, segments, room),
+                ctx_alloc(out->ctx, segments, sizeof(size_t))};
+    if (!w.text || !w.sizes ||
+        !parallel_for(out->ctx, segments, (size_t)SEGMENT * WORK_PER_NUMBER, write_segments, &w))
+        return false;
+    for (size_t segment = 0; segment < segments; segment++)
+        chain_attach(out, w.text + segment * room, w.sizes[segment]);
+    chain_text(out, count > 0 ? "]" : "[]");
+    return true;
+}

@@ -1,0 +1,21 @@
+#include "api/context.h"
+
+#include "api/codecs/json_memory.h"
+
+const api_limits default_limits = {
+    .max_body = 256 << 20,
+    .max_request_memory = 1 << 30,
+    .max_json_depth = 64,
+    .max_json_size = 4 << 20,
+    .max_work = 1000000000000,
+    .max_cases = 10000,
+};
+
+void api_begin(api_ctx *api, const api_env *env, arena *memory)
+{
+    api->env = env;
+    api->is_on_loop = false;
+    api->op =
+        (op_ctx){.arena = memory, .isa = env->isa, .work_limit = (double)env->limits.max_work};
+    json_use_arena(memory);
+}

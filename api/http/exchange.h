@@ -1,0 +1,23 @@
+/* What route handlers share: reading a request's case, and filling a response. */
+#pragma once
+
+#include "api/case/case.h"
+#include "api/codecs/reply.h"
+#include "api/http/http.h"
+
+static inline const char *request_header(const http_request *request, const char *name)
+{
+    return request->header(request->connection, name);
+}
+
+/* Parts the body's JSON from the tensor bytes that follow it, if any do. */
+bool request_split(op_ctx *ctx, const http_request *request, byte_span *json, byte_span *binary);
+
+bool request_case(api_ctx *api, const http_request *request, api_case *c);
+
+void response_header(http_response *response, const char *name, const char *value);
+void respond_bytes(http_response *response, const char *content_type, byte_span bytes);
+void respond_chain(http_response *response, const char *content_type, const byte_chain *chain);
+
+/* As JSON, or in the binary framing if the reply is binary. */
+bool respond_reply(http_response *response, api_reply *reply);

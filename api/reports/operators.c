@@ -1,0 +1,131 @@
+#include "api/reports/operators.h"
+
+#include <string.h>
+
+#include "api/case/write.h"
+#include "ops/verify/generate.h"
+
+static json_t *dtypes_json(dtype_set set)
+{
+    json_t *list = json_array();
+    for (dtype type = DT_BOOL; type < DT_COUNT; type++)
+        if (dtype_in(type, set))
+            json_array_append_new(list, json_string(dtype_name(type)));
+    return list;
+}
+
+static json_t *ports_json(const op_def *def, const port_def *ports)
+{
+    json_t *list = json_array();
+    for (const port_def *port = ports; port && port->name; port++) {
+        const type_rule *rule = &def->types[port->type];
+        json_array_append_new(
+            list, json_pack("{ss ss# so so so sb sb sb ss*}", "name", port->name, "type",
+                            &"TUVW"[port->type], 1, "datatypes", dtypes_json(rule->accepted),
+                            "quantized", dtypes_json(rule->quantized), "may_be_quantized",
+                            dtypes_json(rule->may_be_quantized), "per_channel",
+                            (port->flags & PORT_PER_CHANNEL) != 0, "optional",
+                            (port->flags & PORT_OPTIONAL) != 0, "variadic",
+                            (port->flags & PORT_VARIADIC) != 0, "description", port->doc));
+    }
+    return list;
+}
+
+static json_t *attribute_schema(api_reply *reply, const op_def *def, const attr_def *attr)
+{
+    json_t *object =
+        json_pack("{ss ss sb ss*}", "name", attr->name, "type", attr_type_name(attr->type),
+                  "required", !attr->fallback && !attr->optional, "description", attr->doc);
+    void *fields = attr->fallback ? ctx_zeroed(reply->ctx, 1, def->attrs_size) : NULL;
+    attr_value value = {.kind = VALUE_TEXT, .text = attr->fallback};
+    if (fields && attr_store(reply->ctx, attr, &value, fields)) {
+        value = attr_load(attr, fields);
+        json_object_set_new(object, "default", attribute_json(reply, attr, &value));
+    }
+    if (attr->min != 0 || attr->max != 0)
+        json_object_update(object, json_pack("{sI sI}", "min", (json_int_t)attr->min, "max",
+                                             (json_int_t)attr->max));
+    json_t *values = attr->names ? json_object() : NULL;
+    for (json_int_t i = 0; values && attr->names[i]; i++)
+        if (*attr->names[i])
+            json_object_set_new(values, attr->names[i], json_integer(i));
+    if (values)
+        json_object_set_new(object, "values", values);
+    return object;
+}
+
+static json_t *signature_json(api_reply *reply, const op_def *def)
+{
+    json_t *attrs = json_array();
+    for (const attr_def *attr = def->attrs; attr && attr->name; attr++)
+        json_array_append_new(attrs, attribute_schema(reply, def, attr));
+    return json_pack("{so so so}", "inputs", ports_json(def, def->inputs), "outputs",
+                     ports_json(def, def->outputs), "attributes", attrs);
+}
+
+static json_t *summary_json(const op_entry *op)
+{
+    const op_def *def = registry_default(op);
+    json_t *arithmetics = json_array();
+    for (arithmetic_id id = 0; id < ARITHMETIC_COUNT; id++)
+        if (op_has_arithmetic(def, id))
+            json_array_append_new(arithmetics, json_string(arithmetic_names[id]));
+    const port_def *first = def->inputs ? def->inputs : def->outputs;
+    return json_pack("{ss ss ss so so}", "name", op->name, "dialect", op->dialect, "summary",
+                     def->summary, "datatypes", dtypes_json(def->types[first->type].accepted),
+                     "arithmetics", arithmetics);
+}
+
+void describe_operators(api_reply *reply)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < registry_size(); i++)
+        json_array_append_new(list, summary_json(registry_at(i)));
+    reply->root = json_pack("{so}", "ops", list);
+}
+
+static json_t *namesakes_json(const op_entry *op)
+{
+    const char *meaning = registry_default(op)->meaning;
+    json_t *list = json_array();
+    for (size_t i = 0; meaning && i < registry_size(); i++) {
+        const op_def *other = registry_default(registry_at(i));
+        if (registry_at(i) != op && other->meaning && strcmp(other->meaning, meaning) == 0)
+            json_array_append_new(list,
+                                  json_pack("{ss ss ss*}", "name", registry_at(i)->name, "summary",
+                                            other->summary, "notes", other->notes));
+    }
+    return list;
+}
+
+static json_t *versions_json(api_reply *reply, const op_entry *op)
+{
+    json_t *list = json_array();
+    for (const op_def *def = op->versions; def->name; def++) {
+        json_t *version = json_pack("{si}", "since", def->since);
+        json_object_update(version, signature_json(reply, def));
+        json_array_append_new(list, version);
+    }
+    return list;
+}
+
+bool describe_operator(const char *name, api_reply *reply)
+{
+    const op_entry *op = registry_find(reply->ctx, name);
+    generated_case example;
+    if (!op ||
+        !generate_case(reply->ctx, op, &(case_constraints){.is_example = true}, 1, 0, &example))
+        return false;
+    const op_def *def = registry_default(op);
+    reply->subject = op->name;
+    reply->root = summary_json(op);
+    json_object_update(reply->root, signature_json(reply, def));
+    json_object_update(reply->root,
+                       json_pack("{ss* ss so so}", "notes", def->notes, "verified", def->verified,
+                                 "tolerance", tolerance_json(&def->tolerance), "namesakes",
+                                 namesakes_json(op)));
+    if (op_has_opsets(op))
+        json_object_set_new(reply->root, "versions", versions_json(reply, op));
+    json_object_set_new(reply->root, "example", case_json(reply, &example.call, &example.node));
+    return ctx_check_memory(reply->ctx);
+}

@@ -1,0 +1,43 @@
+#include "api/verb.h"
+
+#include <string.h>
+
+#define ENTRY(file) extern const api_verb verbs_##file[];
+#include "generated/verbs.inc"
+#undef ENTRY
+
+static const api_verb *const files[] = {
+#define ENTRY(file) verbs_##file,
+#include "generated/verbs.inc"
+#undef ENTRY
+};
+
+static const api_verb *entry(const char *name, bool for_models, size_t skip)
+{
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for (const api_verb *verb = files[i]; verb->name; verb++)
+            if (verb->is_for_models == for_models && (!name || strcmp(name, verb->name) == 0) &&
+                skip-- == 0)
+                return verb;
+    return NULL;
+}
+
+const api_verb *verb_at(size_t index)
+{
+    return entry(NULL, false, index);
+}
+
+const api_verb *verb_find(const char *name)
+{
+    return entry(name, false, 0);
+}
+
+bool verb_answer(api_ctx *api, const api_verb *verb, api_case *c, api_reply *reply)
+{
+    const api_verb *chosen = c->model || c->model_file.bytes ? entry(verb->name, true, 0) : verb;
+    if (!chosen)
+        return fail(&api->op, ERR_UNSUPPORTED, "/model", "%s takes an operator, not a model",
+                    verb->name);
+    reply->is_binary = c->wants_binary;
+    return chosen->answer(api, c, reply) && ctx_check_memory(&api->op);
+}

@@ -1,0 +1,33 @@
+/* What the command line's commands share. */
+#pragma once
+
+#include <stdio.h>
+
+#include "api/codecs/reply.h"
+#include "server/options.h"
+
+/* Each file server/commands/NAME.c exports `const cli_command command_NAME`. */
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;
+    const char *details; /* optional lines for --help */
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*run)(const struct cli_command *self, int argc, char **argv);
+} cli_command;
+
+/* Runs the verb that `self` is named after. */
+int run_verb_command(const cli_command *self, int argc, char **argv);
+
+/* Each prints one line to standard error and returns EXIT_REFUSED. */
+int complain(const char *format, ...) PRINTF_LIKE(1);
+int complain_of(const op_error *error);
+
+/* "-" is standard input. The bytes lie in the arena, aligned to ARENA_ALIGNMENT if there are many.
+ */
+bool read_file(op_ctx *ctx, const char *path, byte_span *contents);
+
+bool write_chain(const byte_chain *chain, FILE *file);
+
+/* To standard output. */
+bool print_reply(api_reply *reply, bool is_pretty);

@@ -1,0 +1,164 @@
+#include "server/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "ops/core/phrase.h"
+#include "server/command.h"
+
+enum { MAX_OPTIONS = 64, FIRST_OPTION = 256, HELP_COLUMN = 30 };
+
+static bool parse_number(const cli_option *option, const char *text, size_t *number)
+{
+    char *unit;
+    errno = 0;
+    long double value = strtold(text, &unit);
+    if (!isdigit((unsigned char)*text) || errno != 0)
+        return false;
+    const char *units = "KMGT",
+               *power = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    if (power && option->kind == OPTION_BYTES) {
+        value = ldexpl(value, 10 * (int)(power - units + 1));
+        unit += strcasecmp(unit + 1, "iB") == 0 ? 3 : strcasecmp(unit + 1, "B") == 0 ? 2 : 1;
+    }
+    if (*unit || value != truncl(value) || value < option->min ||
+        value > (option->max > 0 ? option->max : SIZE_MAX))
+        return false;
+    *number = (size_t)value;
+    return true;
+}
+
+static void assign(const cli_option *option, const char *origin, const char *text)
+{
+    if (option->kind == OPTION_TEXT) {
+        *(const char **)option->target = text;
+    } else if (option->kind == OPTION_SWITCH) {
+        bool on = !text || strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
+        if (!on && strcmp(text, "0") != 0 && strcasecmp(text, "false") != 0)
+            exit(complain("%s is %s; give 1 or 0", origin, quoted(text).text));
+        *(bool *)option->target = on;
+    } else if (!parse_number(option, text, option->target)) {
+        phrase range = {0};
+        phrase_add(&range, option->max > 0 ? "from %zu to %zu" : "of %zu or more", option->min,
+                   option->max);
+        exit(complain("%s is %s; give a whole number %s%s", origin, quoted(text).text, range.text,
+                      option->kind == OPTION_BYTES ? ", or a size such as 64M" : ""));
+    }
+}
+
+static void read_variable(const cli_option *option)
+{
+    phrase name = {0};
+    phrase_add(&name, "OPSERVE_%s", option->name);
+    for (char *c = name.text; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    const char *value = getenv(name.text);
+    if (value && *value)
+        assign(option, name.text, value);
+}
+
+static void print_option(const cli_option *option)
+{
+    static const char *const placeholders[] = {"", " TEXT", " N", " SIZE"};
+    phrase flag = {0};
+    if (option->letter)
+        phrase_add(&flag, "-%c, ", option->letter);
+    phrase_add(&flag, "--%s%s", option->name, placeholders[option->kind]);
+    printf("  %-*s%s", HELP_COLUMN, flag.text, option->help);
+    if (option->kind == OPTION_TEXT && *(const char **)option->target)
+        printf(" [%s]", *(const char **)option->target);
+    else if (option->kind == OPTION_COUNT && *(size_t *)option->target > 0)
+        printf(" [%zu]", *(size_t *)option->target);
+    else if (option->kind == OPTION_BYTES && *(size_t *)option->target > 0)
+        printf(" [%s]", bytes_phrase(*(size_t *)option->target).text);
+    printf("\n");
+}
+
+static void print_help(const cli_command *command, const cli_option *const *options, size_t count)
+{
+    printf("Usage: opserve %s [FLAG...] %s\n\n%s.\n\n", command->name, command->operands,
+           command->summary);
+    if (command->details)
+        printf("%s\n", command->details);
+    for (size_t i = 0; i < count; i++)
+        print_option(options[i]);
+    printf("\nA setting such as --max-body also comes from a variable such as OPSERVE_MAX_BODY.\n");
+}
+
+static void read_flags(const cli_command *command, int argc, char **argv,
+                       const cli_option *const *options, size_t count)
+{
+    struct option flags[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    phrase letters = {":h"};
+    for (size_t i = 0; i < count; i++) {
+        bool takes_value = options[i]->kind != OPTION_SWITCH;
+        flags[i + 1] = (struct option){options[i]->name, takes_value, NULL, FIRST_OPTION + (int)i};
+        if (options[i]->letter)
+            phrase_add(&letters, "%c%s", options[i]->letter, takes_value ? ":" : "");
+    }
+    for (int found; (found = getopt_long(argc, argv, letters.text, flags, NULL)) != -1;) {
+        if (found == 'h') {
+            print_help(command, options, count);
+            exit(EXIT_SUCCESS);
+        }
+        size_t i = 0;
+        while (i < count && found != FIRST_OPTION + (int)i && found != options[i]->letter)
+            i++;
+        if (i == count)
+            exit(complain("%s %s; see opserve %s --help", quoted(argv[optind - 1]).text,
+                          found == ':' ? "needs a value" : "is not a flag here", command->name));
+        phrase origin = {0};
+        phrase_add(&origin, "--%s", options[i]->name);
+        assign(options[i], origin.text, optarg);
+    }
+}
+
+static isa choose_isa(const char *name)
+{
+    isa set = isa_from_name(name);
+    if (set < ISA_COUNT && isa_is_available(set))
+        return set;
+    phrase available = {0};
+    for (set = 0; set < ISA_COUNT; set++)
+        if (isa_is_available(set))
+            phrase_add(&available, " %s", isa_name(set));
+    exit(complain("--isa %s does not run on this machine; it has%s", quoted(name).text,
+                  available.text));
+}
+
+cli_operands parse_options(const cli_command *command, int argc, char **argv, const cli_option *own,
+                           api_env *env)
+{
+    *env = (api_env){.limits = default_limits};
+    api_limits *limits = &env->limits;
+    const char *set = isa_name(isa_best());
+    const cli_option common[] = {
+        {"isa", OPTION_TEXT, &set, "Kernels to use: scalar, avx2, avx512 or neon"},
+        {"max-body", OPTION_BYTES, &limits->max_body, "One request's body, decompressed", 1},
+        {"max-request-memory", OPTION_BYTES, &limits->max_request_memory,
+         "One request's memory, outputs included", 1},
+        {"max-json-depth", OPTION_COUNT, &limits->max_json_depth, "Nesting of JSON", 1, 2048},
+        {"max-json-size", OPTION_BYTES, &limits->max_json_size, "JSON outside data", 1, 1 << 30},
+        {"max-work", OPTION_COUNT, &limits->max_work, "One request's multiply-adds", 1},
+        {"max-cases", OPTION_COUNT, &limits->max_cases, "Cases in one generated suite", 1},
+    };
+    const cli_option *options[MAX_OPTIONS];
+    size_t count = 0;
+    for (; own && own->name && count < MAX_OPTIONS - COUNT_OF(common); own++) {
+        options[count++] = own;
+        if (own->has_variable)
+            read_variable(own);
+    }
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
+        options[count++] = &common[i];
+        read_variable(&common[i]);
+    }
+    read_flags(command, argc, argv, options, count);
+    env->isa = choose_isa(set);
+    return (cli_operands){argv + optind, (size_t)(argc - optind)};
+}
