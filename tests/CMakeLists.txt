@@ -1,0 +1,22 @@
+# Each tests/unit/NAME.c is a cmocka program, build/tests/unit_NAME; unit_tests builds them all.
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(CMOCKA_FOUND)
+    file(GLOB support CONFIGURE_DEPENDS unit/support/*.c)
+    add_library(unit_support STATIC ${support})
+    target_link_libraries(unit_support PUBLIC opserve_server PkgConfig::CMOCKA)
+    target_compile_options(unit_support PUBLIC -Wno-conversion -Wno-sign-compare)
+
+    add_custom_target(unit_tests)
+    file(GLOB programs CONFIGURE_DEPENDS unit/*.c)
+    foreach(program ${programs})
+        get_filename_component(name ${program} NAME_WE)
+        add_executable(unit_${name} ${program})
+        target_link_libraries(unit_${name} PRIVATE unit_support)
+        add_dependencies(unit_tests unit_${name})
+    endforeach()
+endif()
+
+file(GLOB parts CONFIGURE_DEPENDS */*.cmake)
+foreach(part ${parts})
+    include(${part})
+endforeach()
