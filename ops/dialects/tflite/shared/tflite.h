@@ -1,0 +1,56 @@
+/* What TensorFlow Lite's operators have in common. ONE's share whatever is identical. */
+#pragma once
+
+#include "ops/core/draft.h"
+#include "ops/quant/codes.h"
+#include "ops/quant/rescale.h"
+
+enum {
+    TFLITE_BYTES = ON_I8 | ON_U8,
+    TFLITE_CODES = TFLITE_BYTES | ON_I16,
+    TFLITE_ARITHMETICS =
+        HAS_SINGLE_ROUNDING | HAS_OPTIMIZED | HAS_XNNPACK | HAS_LITERT | HAS_MICRO | HAS_CUSTOM,
+};
+
+/* Pieces of `verified`: TFLITE_RUN, then one for each further package that was run. */
+#define TFLITE_RUN "TensorFlow Lite 2.19.1: run."
+#define LITERT_RUN " LiteRT 2.4.1: run."
+#define MICRO_RUN " TFLite Micro 0.dev20261023182759: run."
+#define SINGLE_ROUNDING_READ " single-rounding: source read, as no package is built with it."
+#define TFLITE_ALL_RUN TFLITE_RUN LITERT_RUN MICRO_RUN
+#define CIRCLE_SOURCE_READ "luci-interpreter: source read, not run."
+#define CIRCLE_STAND_IN_RUN                                                                        \
+    CIRCLE_SOURCE_READ " Results checked against the TensorFlow Lite 2.19.1 kernel that it calls."
+
+/* The schema's ActivationFunctionType. TensorFlow Lite's kernels treat the last two as NONE. */
+enum { FUSED_NONE, FUSED_RELU, FUSED_RELU_N1_TO_1, FUSED_RELU6, FUSED_TANH, FUSED_SIGN_BIT };
+extern const char *const fused_activation_names[];
+
+/* The attr_def of the field `int fused_activation_function` of `owner`. */
+#define FUSED_ACTIVATION_ATTR(owner)                                                               \
+    {                                                                                              \
+        ATTR(owner, fused_activation_function, ATTR_ENUM),                                         \
+            .names = fused_activation_names, .fallback = "NONE",                                   \
+            .doc = "Clamps the result. TANH and SIGN_BIT clamp nothing.",                          \
+            .samples = "NONE|NONE|RELU|RELU6|RELU_N1_TO_1", .role = ROLE_ACTIVATION                \
+    }
+
+typedef struct {
+    float min, max;
+} float_range;
+
+/* An open end is at ±FLT_MAX, so that infinities are clamped too. */
+float_range fused_float_range(int activation);
+
+/* output_range, narrowed by the activation. Refuses a bound beyond INT32, as TensorFlow Lite does.
+ */
+bool fused_code_range(op_ctx *ctx, const op_node *node, int activation, code_range *range);
+
+/* a * b / c with double rounding: the reference kernels' usual rescaler. */
+rescaler tflite_rescaler(const op_node *node, ratio_precision native, float a, float b, float c);
+
+/* Refuses a quantized INT16 input or output whose zero point is not 0. */
+bool require_symmetric_int16(op_ctx *ctx, const op_node *node);
+
+/* Refuses the case's arithmetic as `unsupported` unless input 0's datatype is in `reproduced`. */
+bool require_arithmetic_on(op_ctx *ctx, const op_node *node, dtype_set reproduced);
