@@ -5,7 +5,7 @@ from onnx import AttributeProto, TensorProto, helper, numpy_helper
 from program import folded
 from tensors import DTYPES, to_array
 
-DEFAULT_OPSET = 21
+DEFAULT_OPSET = 23  # As in ops/runtime/registry.h
 OP_TYPES = {folded(s.name): s.name for s in onnx.defs.get_all_schemas() if s.domain == ""}
 
 
