@@ -5,14 +5,18 @@
 #include "ops/verify/generate.h"
 #include "server/command.h"
 
-static bool print_cases(api_ctx *api, const char *name, const char *arithmetic, size_t seed,
-                        size_t count)
+static bool print_cases(api_ctx *api, const char *name, const char *arithmetic,
+                        const char *datatype, size_t seed, size_t count)
 {
     op_ctx *ctx = &api->op;
     const op_entry *op = registry_find(ctx, name);
     case_constraints constraints = {0};
     if (!op || !read_arithmetic(ctx, json_string(arithmetic), &constraints.arithmetic))
         return false;
+    tensor typed = {.path = ""};
+    if (datatype && !read_datatype(ctx, datatype, &typed))
+        return false;
+    constraints.dtypes = datatype ? DT_BIT(typed.dtype) : 0;
     for (size_t i = 0; i < count; i++) {
         arena_mark before = ctx->arena->top;
         generated_case generated;
@@ -31,11 +35,12 @@ static bool print_cases(api_ctx *api, const char *name, const char *arithmetic, 
 static int run(const cli_command *self, int argc, char **argv)
 {
     size_t seed = 0, count = 20;
-    const char *arithmetic = "reference";
+    const char *arithmetic = "reference", *datatype = NULL;
     const cli_option options[] = {
         {"seed", OPTION_COUNT, &seed, "The same seed gives the same suite"},
         {"count", OPTION_COUNT, &count, "How many cases", 1},
         {"arithmetic", OPTION_TEXT, &arithmetic, "Whose rounding the outputs follow"},
+        {"datatype", OPTION_TEXT, &datatype, "Of the first input"},
         {0},
     };
     api_env env;
@@ -46,7 +51,7 @@ static int run(const cli_command *self, int argc, char **argv)
     api_ctx api;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    bool done = print_cases(&api, operands.words[0], arithmetic, seed, count);
+    bool done = print_cases(&api, operands.words[0], arithmetic, datatype, seed, count);
     arena_release(&memory);
     return done ? EXIT_SUCCESS : complain_of(&api.op.error);
 }
