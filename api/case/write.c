@@ -78,7 +78,7 @@ json_t *case_json(api_reply *reply, const op_call *call, const op_node *node)
     json_object_set_new(c, "outputs", tensors_json(reply, node->out, node->output_count));
     bool is_float = dtype_in(node->out[0].dtype, ON_FLOATS);
     json_object_set_new(c, "tolerance",
-                        tolerance_json(is_float ? &node->def->tolerance : &(op_tolerance){0}));
+                        tolerance_json(is_float ? &node->tolerance : &(op_tolerance){0}));
     return c;
 }
 

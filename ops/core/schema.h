@@ -61,6 +61,7 @@ typedef struct {
     /* Both hold an entry for every port; an optional one that is left out is not present. */
     tensor *in, *out;
     size_t input_count, output_count;
+    op_tolerance tolerance; /* the operator's, unless `infer` knows better for this use */
     double work; /* `infer` sets it if it is far above the number of elements read and written */
 } op_node;
 

@@ -38,6 +38,7 @@ static bool bind_attributes(op_ctx *ctx, const op_call *call, op_node *node)
 {
     void *fields = ctx_zeroed(ctx, 1, node->def->attrs_size);
     node->attrs = fields;
+    node->tolerance = node->def->tolerance;
     return fields && attrs_bind(ctx, node->def->attrs, call->attrs, call->attr_count, fields,
                                 &node->attrs_given);
 }
