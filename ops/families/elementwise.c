@@ -164,3 +164,12 @@ bool elementwise_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const ele
     *plan = (op_plan){.state = e, .execute = execute, .trace = trace_one};
     return e->sweep != NULL;
 }
+
+size_t elementwise_source(const op_plan *plan, size_t input, size_t index)
+{
+    const elementwise *e = plan->state;
+    for (size_t i = 0; plan->execute == execute && i < e->count; i++)
+        if (!e->constants[i] && e->inputs[i] == input)
+            return sweep_source(e->sweep, i, index);
+    return SIZE_MAX;
+}

@@ -41,3 +41,7 @@ bool elementwise_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
 
 /* The datatype in which `kernel` computes `type`: itself or the next wider; DT_NONE if none. */
 dtype kernel_lane(const row_kernel *kernel, dtype type);
+
+/* Which element of node->in[input] goes into element `index` of the output. SIZE_MAX if `plan` is
+ * not from elementwise_plan, or that input is none of its operands. */
+size_t elementwise_source(const op_plan *plan, size_t input, size_t index);
