@@ -1,0 +1,132 @@
+#include "ops/kernels/transcendental.h"
+
+#include "ops/kernels/math32.h"
+#include "ops/kernels/math64.h"
+
+#define FUNCTION(suffix, T, Wrap, name)                                                            \
+    UNARY_ROW(name##_row_##suffix, NO_ARGS, T, T, name##_##suffix(x))
+EACH_FLOAT(FUNCTION, exp)
+EACH_FLOAT(FUNCTION, expm1)
+EACH_FLOAT(FUNCTION, log)
+EACH_FLOAT(FUNCTION, erf)
+EACH_FLOAT(FUNCTION, tanh)
+
+/* Adding this rounds a double to an integer, and leaves that in the sum's low bits. */
+static const double rounder = 0x1.8p52;
+
+/* Up to here, two doubles hold enough of pi. */
+static const float largest_plain_angle = 0x1p24f;
+
+/* sin(x - turns * pi) for a difference within pi / 2, negated if `parity` is odd. */
+ALWAYS_INLINE float reduced_sine(double x, double turns, uint64_t parity)
+{
+    double r = fma(turns, -0x1.1a62633145c07p-53, fma(turns, -0x1.921fb54442d18p1, x)), z = r * r;
+    double tail = fma(z, -2.388875840555584e-08, 2.7525376081400475e-06);
+    tail = fma(z, tail, -0.0001984086805202718);
+    tail = fma(z, tail, 0.008333331107436077);
+    tail = fma(z, tail, -0.16666666626123106);
+    return (float)f64_from_bits(f64_bits(r * fma(z, tail, 1)) ^ parity << 63);
+}
+
+ALWAYS_INLINE float plain_sin(float x)
+{
+    double rounded = fma(x, M_1_PI, rounder);
+    return reduced_sine(x, rounded - rounder, f64_bits(rounded));
+}
+
+ALWAYS_INLINE float plain_cos(float x)
+{
+    double rounded = fma(x, M_1_PI, 0.5) + rounder;
+    return reduced_sine(x, rounded - rounder - 0.5, f64_bits(rounded));
+}
+
+static bool has_large_angle(const row *r)
+{
+    const float *in = r->in[0];
+    uint32_t largest = 0;
+    for (size_t i = 0, count = r->count; i < count; i++) {
+        uint32_t magnitude = f32_bits(fabsf(in[i]));
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    return largest > f32_bits(largest_plain_angle);
+}
+
+#define PERIODIC(name)                                                                             \
+    FUNCTION(f64, double, , name)                                                                  \
+    UNARY_ROW(name##_plain, NO_ARGS, float, float, plain_##name(x))                                \
+    UNARY_ROW(name##_any, NO_ARGS, float, float,                                                   \
+              fabsf(x) > largest_plain_angle ? (float)name##_f64(x) : plain_##name(x))             \
+    static void name##_row_f32(const row *r)                                                       \
+    {                                                                                              \
+        (has_large_angle(r) ? name##_any : name##_plain)(r);                                       \
+    }
+PERIODIC(sin)
+PERIODIC(cos)
+
+/* log2(a) to 1e-13, for a positive, finite FP32 number. With a = m * 2^k and m near 1, it is k plus
+ * an odd polynomial in (m - 1) / (m + 1). */
+ALWAYS_INLINE double wide_log2(double a)
+{
+    const uint64_t half_root_two = 0x3fe6a09e667f3bcdu, one = 0x3ff0000000000000u;
+    uint64_t biased_k = (f64_bits(a) + (one - half_root_two)) >> 52;
+    double k = f64_from_bits(biased_k | f64_bits(0x1p52)) - (0x1p52 + 1023);
+    double m = f64_from_bits(f64_bits(a) - (biased_k << 52) + one), s = (m - 1) / (m + 1),
+           z = s * s;
+    double sum = fma(z, 0.2828962825868777, 0.319906161054004);
+    sum = fma(z, sum, 0.4122092337535821);
+    sum = fma(z, sum, 0.5770779426780281);
+    sum = fma(z, sum, 0.9617966941112474);
+    return fma(s, fma(z, sum, 2.885390081777854), k);
+}
+
+/* 2^t to 1e-12, for |t| up to 1000. */
+ALWAYS_INLINE double wide_exp2(double t)
+{
+    double rounded = t + (rounder + 1023), r = t - (rounded - (rounder + 1023));
+    double sum = fma(r, 1.3178932952745903e-06, 1.530915632673755e-05);
+    sum = fma(r, sum, 0.0001540382546620951);
+    sum = fma(r, sum, 0.0013333454859839615);
+    sum = fma(r, sum, 0.009618128616115591);
+    sum = fma(r, sum, 0.05550410935267245);
+    sum = fma(r, sum, 0.24022650698110665);
+    sum = fma(r, sum, 0.693147180548212);
+    return fma(r, sum, 1) * f64_from_bits(f64_bits(rounded) << 52);
+}
+
+ALWAYS_INLINE float pow_f32(float x, float y)
+{
+    float a = fabsf(x);
+    double t = y * wide_log2(a);
+    float result = (float)wide_exp2(t), limit = (a > 1) == (y > 0) ? INFINITY : 0;
+    result = (fabsf((float)t) > 200) | (a == 0) | (a == INFINITY) ? limit : result;
+    result = (a == 1) & (y == y) ? 1 : result;
+    bool is_whole = rintf(y) == y, is_odd = is_whole & (rintf(y * 0.5f) != y * 0.5f);
+    result = is_odd ? copysignf(result, x) : result;
+    result = ((x < 0) & (a < INFINITY) & !is_whole) | (x != x) | (y != y) ? NAN : result;
+    result = y == 2 ? x * x : result; /* a square may lie exactly between two floats */
+    return (x == 1) | (y == 0) ? 1 : result;
+}
+
+static inline uint64_t pow_u64(uint64_t x, uint64_t y)
+{
+    uint64_t product = 1;
+    for (; y > 0; y >>= 1, x *= x)
+        product *= y & 1 ? x : 1;
+    return product;
+}
+
+BINARY_ROW(pow_row_f32, NO_ARGS, float, float, pow_f32(x, y))
+BINARY_ROW(pow_row_f64, NO_ARGS, double, double, pow_f64(x, y))
+BINARY_ROW(pow_row_u64, NO_ARGS, uint64_t, uint64_t, pow_u64(x, y))
+BINARY_ROW(pow_row_i64, NO_ARGS, int64_t, int64_t,
+           y < 0 && x != 1 && x != -1 ? 0 : pow_u64((uint64_t)x, (uint64_t)y))
+
+const row_kernel ISA_NAME(exponential) = {{FLOAT_ROWS(exp_row)}};
+const row_kernel ISA_NAME(exponential_minus_one) = {{FLOAT_ROWS(expm1_row)}};
+const row_kernel ISA_NAME(logarithm) = {{FLOAT_ROWS(log_row)}};
+const row_kernel ISA_NAME(error_function) = {{FLOAT_ROWS(erf_row)}};
+const row_kernel ISA_NAME(sine) = {{FLOAT_ROWS(sin_row)}};
+const row_kernel ISA_NAME(cosine) = {{FLOAT_ROWS(cos_row)}};
+const row_kernel ISA_NAME(hyperbolic_tangent) = {{FLOAT_ROWS(tanh_row)}};
+const row_kernel ISA_NAME(power) = {
+    {FLOAT_ROWS(pow_row), [DT_I64] = pow_row_i64, [DT_U64] = pow_row_u64}};
