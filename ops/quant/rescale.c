@@ -24,6 +24,15 @@ static rounding_mode rounding_for(const op_arithmetic *arithmetic, rounding_mode
     return is_single ? ROUND_HALF_UP : native;
 }
 
+static rescaler narrowed(const op_arithmetic *arithmetic, rescaler r)
+{
+    if (arithmetic->multiplier_bits > 0) {
+        int dropped = 32 - arithmetic->multiplier_bits;
+        r.multiplier = shift_right(r.multiplier, dropped, ROUND_HALF_UP) * ((int64_t)1 << dropped);
+    }
+    return rescaler_shifted(r, 0);
+}
+
 rescaler rescaler_for(const op_arithmetic *arithmetic, rounding_mode native, double real)
 {
     rescaler r = {.rounding = rounding_for(arithmetic, native),
@@ -33,15 +42,31 @@ rescaler rescaler_for(const op_arithmetic *arithmetic, rounding_mode native, dou
         r.multiplier /= 2;
         r.shift++;
     }
+    return narrowed(arithmetic, r);
+}
+
+rescaler rescaler_from(const op_arithmetic *arithmetic, rounding_mode native, int32_t multiplier,
+                       int shift)
+{
+    return narrowed(arithmetic, (rescaler){multiplier, shift, rounding_for(arithmetic, native),
+                                           ldexp(multiplier, shift - 31)});
+}
+
+rescaler rescaler_shifted(rescaler r, int left)
+{
+    r.real = ldexp(r.real, left);
+    r.shift += left;
     if (r.shift < -31) {
         r.multiplier = 0;
         r.shift = 0;
     }
-    if (arithmetic->multiplier_bits > 0) {
-        int dropped = 32 - arithmetic->multiplier_bits;
-        r.multiplier = shift_right(r.multiplier, dropped, ROUND_HALF_UP) * ((int64_t)1 << dropped);
-    }
     return r;
+}
+
+double rescaler_ratio(const rescaler *r)
+{
+    return r->rounding >= ROUND_FP32_HALF_EVEN ? r->real
+                                               : ldexp((double)r->multiplier, r->shift - 31);
 }
 
 static const char *step_name(op_trace *trace, const char *label, const char *step)
@@ -50,21 +75,23 @@ static const char *step_name(op_trace *trace, const char *label, const char *ste
     return name ? name : step;
 }
 
-static int32_t shift_left_saturating(int32_t x, int n)
-{
-    return saturate_i32(x * ((int64_t)1 << (n < 31 ? n : 31)));
-}
-
 static int32_t round_twice(const rescaler *r, int32_t x, const char *label, op_trace *trace)
 {
     int left = r->shift > 0 ? r->shift : 0, right = left - r->shift;
-    int32_t high = high_product(shift_left_saturating(x, left), r->multiplier);
+    int32_t shifted = shift_left_saturating(x, left);
+    bool mirrored = r->quirk == QUIRK_BY_MAGNITUDE && r->multiplier < 0;
+    int32_t high = mirrored ? saturate_i32(-(int64_t)high_product(shifted, -r->multiplier))
+                            : high_product(shifted, r->multiplier);
     trace_integer(trace, step_name(trace, label, "high_product"), high,
-                  "%d * 2^%d * multiplier / 2^31, ties upward", x, left);
-    bool away = r->rounding == ROUND_DOUBLE;
-    int32_t result = (int32_t)shift_right(high, right, away ? ROUND_HALF_AWAY : ROUND_HALF_UP);
-    trace_integer(trace, step_name(trace, label, "rescaled"), result, "%d / 2^%d = %.12g, ties %s",
-                  high, right, ldexp(high, -right), away ? "away from zero" : "upward");
+                  "%d * 2^%d * multiplier / 2^31, ties %s", x, left,
+                  mirrored ? "downward" : "upward");
+    rounding_mode last = r->quirk == QUIRK_BARE_SHIFT  ? ROUND_FLOOR
+                         : r->rounding == ROUND_DOUBLE ? ROUND_HALF_AWAY
+                                                       : ROUND_HALF_UP;
+    int32_t result = (int32_t)shift_right(high, right, last);
+    trace_integer(trace, step_name(trace, label, "rescaled"), result,
+                  "%d / 2^%d = %.12g, rounded %s", high, right, ldexp(high, -right),
+                  rounding_names[last]);
     return result;
 }
 

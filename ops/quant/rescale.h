@@ -4,12 +4,20 @@
 #include "ops/core/arithmetic.h"
 #include "ops/core/trace.h"
 
+/* Departures from ROUND_DOUBLE that single kernels make. */
+typedef enum {
+    QUIRK_NONE,
+    QUIRK_BY_MAGNITUDE, /* a negative multiplier's sign is applied last */
+    QUIRK_BARE_SHIFT,   /* the right shift rounds down */
+} rounding_quirk;
+
 /* real is about multiplier * 2^(shift - 31). */
 typedef struct {
     int64_t multiplier; /* within ±2^31; +2^31 only when rounded to fewer bits */
     int shift;          /* -31 or more */
     rounding_mode rounding;
     double real;
+    rounding_quirk quirk;
 } rescaler;
 
 /* a * b / c as the framework evaluates it, unless `arithmetic` overrides that. */
@@ -20,6 +28,16 @@ double scale_ratio(const op_arithmetic *arithmetic, ratio_precision native, floa
  * into ROUND_HALF_UP, and the overrides of `arithmetic` come last. An infinite ratio saturates. */
 rescaler rescaler_for(const op_arithmetic *arithmetic, rounding_mode native, double real);
 
+/* The same for a ratio that is split already. */
+rescaler rescaler_from(const op_arithmetic *arithmetic, rounding_mode native, int32_t multiplier,
+                       int shift);
+
+/* For the ratio times 2^left. */
+rescaler rescaler_shifted(rescaler r, int left);
+
+/* The ratio that `r` really multiplies by. */
+double rescaler_ratio(const rescaler *r);
+
 /* Saturates to INT32 wherever the frameworks overflow. `label` names x in the trace, and starts
  * the names of its steps: "input1_multiplier". */
 int32_t rescale(const rescaler *r, int32_t x, const char *label, op_trace *trace);
@@ -27,6 +45,11 @@ int32_t rescale(const rescaler *r, int32_t x, const char *label, op_trace *trace
 static inline int32_t saturate_i32(int64_t x)
 {
     return x < INT32_MIN ? INT32_MIN : x > INT32_MAX ? INT32_MAX : (int32_t)x;
+}
+
+static inline int32_t shift_left_saturating(int32_t x, int n)
+{
+    return saturate_i32(x * ((int64_t)1 << (n < 31 ? n : 31)));
 }
 
 /* For a whole number; NaN gives 0. */
