@@ -1,0 +1,19 @@
+include(GNUInstallDirs)
+install(TARGETS opserve)
+install(FILES deploy/package/opserve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES deploy/package/opserve.service DESTINATION lib/systemd/system)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The opserve maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "bit-exact reference for neural-network operators")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Answers what an operator returns in MindSpore, ONE, TensorFlow Lite or ONNX,\nand why another output differs, over HTTP and on the command line.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Loaded only by `check --server`.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 | libcurl4t64")
+set(CPACK_STRIP_FILES ON)
+include(CPack)
