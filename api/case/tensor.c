@@ -5,6 +5,7 @@
 
 #include "api/codecs/json_data.h"
 #include "api/codecs/json_fields.h"
+#include "api/codecs/raw.h"
 #include "ops/core/attribute.h"
 #include "ops/core/phrase.h"
 
@@ -151,21 +152,10 @@ static bool decode_json_data(op_ctx *ctx, case_tensor *t)
 bool decode_raw_bytes(op_ctx *ctx, case_tensor *t)
 {
     tensor *own = &t->tensor;
-    size_t size = t->bytes.size, element = dtype_size(own->dtype);
     if (!t->has_shape)
-        own->shape = (shape){1, {(int64_t)(size / element)}};
+        own->shape = (shape){1, {(int64_t)(t->bytes.size / dtype_size(own->dtype))}};
     t->has_shape = true;
-    if (size != tensor_bytes(own))
-        return fail_data(ctx, own, "%s has %zu bytes, but %s of shape %s takes %zu", own->path,
-                         size, dtype_name(own->dtype), shape_phrase(&own->shape).text,
-                         tensor_bytes(own));
-    for (size_t i = 0; own->dtype == DT_BOOL && i < size; i++)
-        if ((uint8_t)t->bytes.bytes[i] > 1)
-            return fail_data(ctx, own, "byte %zu of %s is %u, but a BOOL is 0 or 1", i, own->path,
-                             (uint8_t)t->bytes.bytes[i]);
-    bool is_aligned = size > 0 && (uintptr_t)t->bytes.bytes % element == 0;
-    own->data = is_aligned ? (void *)t->bytes.bytes : ctx_copy(ctx, t->bytes.bytes, size);
-    return own->data != NULL;
+    return raw_read(ctx, t->bytes, own->path, own);
 }
 
 static bool find_values(op_ctx *ctx, const json_t *object, byte_span *binary, case_tensor *t)
@@ -235,6 +225,7 @@ bool case_tensor_load(op_ctx *ctx, case_tensor *t, const tensor *like)
         return fail_shape(ctx, own, "%s has values, so its shape %s may have no unknown size",
                           own->path, shape_phrase(&own->shape).text);
     t->decode = NULL;
+    t->likely_count = shape_is_known(&like->shape) ? tensor_count(like) : SIZE_MAX;
     if (decode && !decode(ctx, t))
         return false;
     bool is_flat = own->data && own->shape.rank <= 1 && tensor_count(own) == tensor_count(like);

@@ -17,6 +17,8 @@ struct case_tensor {
     byte_span bytes;        /* what `decode` reads: these bytes, or the document's cut */
     const json_document *document;
     const json_cut *cut;
+    const struct tensor_source *source; /* if a file or a word gave the values */
+    size_t likely_count;                /* for `decode`, from `like`; SIZE_MAX if unknown */
     json_t *parameters;
 };
 

@@ -1,0 +1,159 @@
+#include "api/case/file.h"
+
+#include <ctype.h>
+
+#include "api/codecs/npy.h"
+#include "api/codecs/npz.h"
+#include "api/codecs/span.h"
+#include "api/codecs/tensor_file.h"
+#include "api/codecs/text_dump.h"
+#include "ops/core/phrase.h"
+
+static const char *name_of(const case_tensor *t)
+{
+    return t->tensor.name ? t->tensor.name : "NAME";
+}
+
+static bool blame_source(op_ctx *ctx, const case_tensor *t)
+{
+    const char *file_name = t->source->file_name;
+    return error_prefix(ctx, quoted(file_name ? file_name : name_of(t)).text);
+}
+
+static bool looks_like_text(byte_span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (iscntrl((unsigned char)bytes.bytes[i]) && !isspace((unsigned char)bytes.bytes[i]))
+            return false;
+    return true;
+}
+
+/* FORMAT_UNKNOWN for what looks like text, though its name does not say so. */
+static file_format kind_of_dump(const tensor_source *source)
+{
+    if (source->format != DUMP_UNSTATED)
+        return source->format == DUMP_RAW ? FORMAT_RAW : FORMAT_TEXT;
+    file_format named = format_of_name(source->file_name);
+    return named != FORMAT_UNKNOWN || looks_like_text(source->bytes) ? named : FORMAT_RAW;
+}
+
+static text_dump text_of(const case_tensor *t)
+{
+    dump_format format = t->source->format;
+    return (text_dump){t->bytes,
+                       format == DUMP_HEX       ? DIGITS_HEX
+                       : format == DUMP_DECIMAL ? DIGITS_DECIMAL
+                                                : DIGITS_UNSTATED,
+                       t->has_shape ? tensor_count(&t->tensor) : t->likely_count};
+}
+
+static bool decode_text(op_ctx *ctx, case_tensor *t)
+{
+    text_dump dump = text_of(t);
+    shape found;
+    return text_dump_read(ctx, &dump, &t->tensor, &found) &&
+           case_tensor_settle_shape(ctx, t, &found);
+}
+
+static bool decode_either(op_ctx *ctx, case_tensor *t)
+{
+    size_t count = text_of(t).likely_count, size = dtype_size(t->tensor.dtype);
+    if (t->bytes.size % size != 0 || t->bytes.size / size != count)
+        return decode_text(ctx, t);
+    case_tensor as_text = *t;
+    if (count == 0 || !decode_text(ctx, &as_text) || tensor_count(&as_text.tensor) != count)
+        return decode_raw_bytes(ctx, t);
+    if (!t->source->file_name) {
+        *t = as_text;
+        return true;
+    }
+    return fail_data(ctx, &t->tensor,
+                     "it reads both as text and as raw bytes; end its name with .txt or .bin");
+}
+
+static bool decode_dump(op_ctx *ctx, case_tensor *t)
+{
+    file_format kind = kind_of_dump(t->source);
+    tensor_decoder *decode = kind == FORMAT_RAW    ? decode_raw_bytes
+                             : kind == FORMAT_TEXT ? decode_text
+                                                   : decode_either;
+    return decode(ctx, t) || blame_source(ctx, t);
+}
+
+bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t)
+{
+    if (t->decode != decode_dump || t->tensor.dtype != DT_NONE)
+        return true;
+    text_dump dump = text_of(t);
+    bool is_raw = kind_of_dump(t->source) == FORMAT_RAW;
+    t->tensor.dtype = is_raw ? DT_NONE : text_dump_datatype(ctx, &dump);
+    return t->tensor.dtype != DT_NONE ||
+           fail_key(ctx, ERR_DATA, t->tensor.path, "datatype",
+                    "%s do not tell their datatype or shape; add them, as in %.40s.datatype=INT8 "
+                    "%.40s.shape=2,3",
+                    is_raw ? "it is no .npy file, and raw bytes" : "hex values", name_of(t),
+                    name_of(t)) ||
+           blame_source(ctx, t);
+}
+
+static bool adopt(op_ctx *ctx, case_tensor *t, const tensor *found)
+{
+    tensor *own = &t->tensor;
+    if (own->dtype != DT_NONE && own->dtype != found->dtype && !t->source->overrides)
+        return fail_datatype(ctx, own,
+                             "it holds %s, but the case says %s; convert it, as with "
+                             "x.astype(np.%s), or leave the datatype out",
+                             dtype_name(found->dtype), dtype_name(own->dtype),
+                             dtype_numpy_name(own->dtype));
+    own->dtype = found->dtype;
+    own->data = found->data;
+    own->bounds = NULL;
+    t->has_shape = t->has_shape && shape_is_known(&own->shape);
+    if (case_tensor_settle_shape(ctx, t, &found->shape))
+        return true;
+    own->shape = found->shape;
+    return t->source->overrides;
+}
+
+static bool adopt_from_archive(api_ctx *api, case_tensor *t)
+{
+    tensor *tensors;
+    size_t count;
+    if (!archive_read(api, t->bytes, t->tensor.path, &tensors, &count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (count == 1 || strcmp(tensors[i].name, name_of(t)) == 0)
+            return adopt(&api->op, t, &tensors[i]);
+    return fail_data(&api->op, &t->tensor,
+                     "it holds %zu tensors, and none is named %s; give it as `tensors`, or save "
+                     "that one alone",
+                     count, quoted(name_of(t)).text);
+}
+
+static bool read_source(api_ctx *api, case_tensor *t)
+{
+    const tensor_source *source = t->source;
+    if (source->tensor)
+        return adopt(&api->op, t, source->tensor);
+    file_format named = format_of_name(source->file_name);
+    bool may_have_header = source->format == DUMP_UNSTATED;
+    if (may_have_header && (named == FORMAT_NPY || npy_has_magic(source->bytes))) {
+        tensor found = {.path = t->tensor.path};
+        return npy_read(&api->op, source->bytes, &found) && adopt(&api->op, t, &found);
+    }
+    if (may_have_header && (named == FORMAT_NPZ || named == FORMAT_SAFETENSORS ||
+                            (named == FORMAT_UNKNOWN && npz_has_magic(source->bytes))))
+        return adopt_from_archive(api, t);
+    t->decode = decode_dump;
+    return true;
+}
+
+bool case_tensor_fill(api_ctx *api, case_tensor *t, const tensor_source *source)
+{
+    t->source = ctx_copy(&api->op, source, sizeof *source);
+    t->bytes = source->bytes;
+    t->is_null = false;
+    t->decode = NULL;
+    t->tensor.data = NULL;
+    return t->source && (read_source(api, t) || blame_source(&api->op, t));
+}

@@ -1,0 +1,23 @@
+/* Fills a case's tensor from a file. */
+#pragma once
+
+#include "api/case/tensor.h"
+
+/* What NAME.format says of a file that has no header. */
+typedef enum { DUMP_UNSTATED, DUMP_RAW, DUMP_DECIMAL, DUMP_HEX } dump_format;
+
+typedef struct tensor_source {
+    byte_span bytes;
+    const char *file_name; /* NULL for values that were typed in */
+    dump_format format;
+    const tensor *tensor; /* in place of `bytes`: one that an archive held */
+    bool overrides;       /* its datatype and shape replace stated ones that differ */
+} tensor_source;
+
+/* Replaces t's values. A .npy file is read at once; a raw or text dump when t is loaded, which
+ * tells its datatype. A .npz or .safetensors file must hold one tensor, or one of t's name.
+ * t->tensor.path must be set, and the bytes must outlive the tensor. */
+bool case_tensor_fill(api_ctx *api, case_tensor *t, const tensor_source *source);
+
+/* For an operator's input, whose datatype nothing else tells: FP32 would misread raw or hex. */
+bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t);

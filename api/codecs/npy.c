@@ -1,0 +1,207 @@
+#include "api/codecs/npy.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "api/codecs/json_document.h"
+#include "api/codecs/raw.h"
+#include "api/codecs/span.h"
+#include "ops/core/phrase.h"
+
+#define MAGIC "\x93NUMPY"
+enum { VERSION_AT = 6, LENGTH_AT = 8, HEADER_ALIGNMENT = 64, TIME_CHECK_INTERVAL = 1 << 20 };
+
+static const char *const type_codes[DT_COUNT] = {
+    [DT_BOOL] = "b1", [DT_I8] = "i1",  [DT_I16] = "i2",  [DT_I32] = "i4", [DT_I64] = "i8",
+    [DT_U8] = "u1",   [DT_U16] = "u2", [DT_U32] = "u4",  [DT_U64] = "u8", [DT_F16] = "f2",
+    [DT_F32] = "f4",  [DT_F64] = "f8", [DT_BF16] = "V2",
+};
+
+/* The header is a Python dictionary with the keys descr, fortran_order and shape. */
+typedef struct {
+    op_ctx *ctx;
+    tensor *t;
+    const char *at, *end;
+    bool is_fortran, is_big_endian;
+} header;
+
+bool npy_has_magic(byte_span file)
+{
+    return span_starts_with(file, MAGIC);
+}
+
+static bool take(header *h, const char *word)
+{
+    h->at = json_skip_space(h->at, h->end);
+    bool is_there = span_starts_with((byte_span){h->at, (size_t)(h->end - h->at)}, word);
+    h->at += is_there ? strlen(word) : 0;
+    return is_there;
+}
+
+static bool take_string(header *h, byte_span *text)
+{
+    if (!take(h, "'") && !take(h, "\""))
+        return false;
+    const char *close = memchr(h->at, h->at[-1], (size_t)(h->end - h->at));
+    if (!close)
+        return false;
+    *text = (byte_span){h->at, (size_t)(close - h->at)};
+    h->at = close + 1;
+    return true;
+}
+
+static bool refuse_header(const header *h)
+{
+    return fail_data(h->ctx, h->t, "the .npy header is damaged near %s; save the array again",
+                     quoted_span(h->at, (size_t)(h->end - h->at)).text);
+}
+
+static bool read_descr(header *h)
+{
+    byte_span descr;
+    if (take(h, "["))
+        return fail_key(h->ctx, ERR_UNSUPPORTED, h->t->path, "datatype",
+                        "the array has named fields; save one field of plain numbers");
+    if (!take_string(h, &descr))
+        return refuse_header(h);
+    h->is_big_endian = span_starts_with(descr, ">");
+    byte_span code = span_after(descr, descr.size > 0 && strchr("<>|=", *descr.bytes));
+    for (h->t->dtype = DT_BOOL; h->t->dtype < DT_COUNT; h->t->dtype++)
+        if (span_is(code, type_codes[h->t->dtype]))
+            return true;
+    h->t->dtype = DT_NONE;
+    if (span_starts_with(code, "O"))
+        return fail_data(h->ctx, h->t,
+                         "the array holds pickled Python objects, which opserve never loads; save "
+                         "plain numbers, as with np.asarray(x, np.float32)");
+    return fail_key(h->ctx, ERR_UNSUPPORTED, h->t->path, "datatype",
+                    "the array's dtype is %s; save it as bool, an integer type, float16, float32 "
+                    "or float64",
+                    quoted_span(descr.bytes, descr.size).text);
+}
+
+static bool read_order(header *h)
+{
+    h->is_fortran = take(h, "True");
+    return h->is_fortran || take(h, "False") || refuse_header(h);
+}
+
+static bool read_sizes(header *h)
+{
+    shape *s = &h->t->shape;
+    *s = (shape){0};
+    if (!take(h, "("))
+        return refuse_header(h);
+    for (bool may_go_on = true; !take(h, ")"); may_go_on = take(h, ",")) {
+        if (!may_go_on || h->at == h->end || !isdigit((unsigned char)*h->at))
+            return refuse_header(h);
+        if (s->rank == MAX_RANK)
+            return fail_shape(h->ctx, h->t, "the array's rank is above %d, the highest there is",
+                              MAX_RANK);
+        int64_t *size = &s->dims[s->rank++];
+        for (; h->at < h->end && isdigit((unsigned char)*h->at); h->at++)
+            if (__builtin_mul_overflow(*size, 10, size) ||
+                __builtin_add_overflow(*size, *h->at - '0', size))
+                return refuse_header(h);
+        take(h, "L"); /* Python 2's long */
+    }
+    return true;
+}
+
+static bool read_dictionary(header *h)
+{
+    static const struct {
+        const char *key;
+        bool (*read)(header *h);
+    } fields[] = {{"descr", read_descr}, {"fortran_order", read_order}, {"shape", read_sizes}};
+    unsigned missing = (1u << COUNT_OF(fields)) - 1;
+    if (!take(h, "{"))
+        return refuse_header(h);
+    for (; !take(h, "}"); take(h, ",")) {
+        byte_span key;
+        if (!take_string(h, &key) || !take(h, ":"))
+            return refuse_header(h);
+        size_t i = 0;
+        while (i < COUNT_OF(fields) && !span_is(key, fields[i].key))
+            i++;
+        if (!(missing >> i & 1))
+            return refuse_header(h);
+        if (!fields[i].read(h))
+            return false;
+        missing &= ~(1u << i);
+    }
+    return (missing == 0 && json_skip_space(h->at, h->end) == h->end) || refuse_header(h);
+}
+
+/* Copies the values into row-major order and this machine's byte order. */
+static bool normalize(const header *h)
+{
+    tensor *t = h->t;
+    const void *source = t->data;
+    if (!tensor_allocate(h->ctx, t))
+        return false;
+    shape s = h->is_fortran ? t->shape : (shape){1, {(int64_t)tensor_count(t)}};
+    size_t strides[MAX_RANK], from = 0, count = tensor_count(t);
+    for (int axis = 0; axis < s.rank; axis++)
+        strides[axis] = shape_product(&s, 0, axis);
+    int64_t at[MAX_RANK] = {0};
+    size_t unused_bits = 64 - 8 * dtype_size(t->dtype);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = element_bits(t->dtype, source, from);
+        element_set_bits(t->dtype, t->data, i,
+                         h->is_big_endian ? __builtin_bswap64(bits) >> unused_bits : bits);
+        for (int axis = s.rank - 1; axis >= 0; axis--) {
+            from += strides[axis];
+            if (++at[axis] < s.dims[axis])
+                break;
+            from -= strides[axis] * (size_t)at[axis];
+            at[axis] = 0;
+        }
+        if (i % TIME_CHECK_INTERVAL == 0 && !ctx_check_time(h->ctx))
+            return false;
+    }
+    return true;
+}
+
+bool npy_read(op_ctx *ctx, byte_span file, tensor *t)
+{
+    if (!npy_has_magic(file))
+        return fail_data(ctx, t, "it does not start as a .npy file does; write it with np.save");
+    uint8_t version = file.size > VERSION_AT ? (uint8_t)file.bytes[VERSION_AT] : 1;
+    if (version < 1 || version > 3)
+        return fail_data(ctx, t, "its .npy version is %u; opserve reads 1 to 3", version);
+    size_t start = LENGTH_AT + (version == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
+    uint32_t length = 0;
+    if (file.size >= start)
+        memcpy(&length, file.bytes + LENGTH_AT, start - LENGTH_AT);
+    if (file.size < start + length)
+        return fail_data(ctx, t, "it is truncated: it ends inside its header, after %zu bytes",
+                         file.size);
+    header h = {ctx, t, file.bytes + start, file.bytes + start + length};
+    byte_span values = span_after(file, start + length);
+    if (!read_dictionary(&h))
+        return false;
+    if (values.size != tensor_bytes(t))
+        return !raw_read(ctx, values, "the array", t) &&
+               error_prefix(ctx, values.size < tensor_bytes(t)
+                                     ? "it is truncated, or its header is wrong"
+                                     : "it holds more than its header says");
+    return raw_read(ctx, values, "the array", t) &&
+           (!(h.is_big_endian || (h.is_fortran && t->shape.rank > 1)) || normalize(&h));
+}
+
+void npy_write(byte_chain *out, const tensor *t)
+{
+    phrase text = {0};
+    phrase_add(&text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+               dtype_size(t->dtype) > 1 ? '<' : '|', type_codes[t->dtype]);
+    for (int axis = 0; axis < t->shape.rank; axis++)
+        phrase_add(&text, "%s%" PRId64, axis > 0 ? ", " : "", t->shape.dims[axis]);
+    phrase_add(&text, "%s), }", t->shape.rank == 1 ? "," : "");
+    size_t used = LENGTH_AT + sizeof(uint16_t) + strlen(text.text) + 1;
+    phrase_add(&text, "%*s\n", (int)(-used % HEADER_ALIGNMENT), "");
+    chain_write(out, MAGIC "\1\0", LENGTH_AT);
+    chain_write(out, &(uint16_t){(uint16_t)strlen(text.text)}, sizeof(uint16_t));
+    chain_text(out, text.text);
+    chain_attach(out, t->data, tensor_bytes(t));
+}

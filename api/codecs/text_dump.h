@@ -1,0 +1,22 @@
+/* Values as firmware prints them: separated by commas, spaces or lines, or as a C initializer. */
+#pragma once
+
+#include "api/codecs/chain.h"
+
+/* How to read digits that have no 0x before them. */
+typedef enum { DIGITS_UNSTATED, DIGITS_DECIMAL, DIGITS_HEX } dump_digits;
+
+typedef struct {
+    byte_span text;
+    dump_digits digits;
+    size_t likely_count; /* of elements, or SIZE_MAX: it tells hex bytes from hex elements */
+} text_dump;
+
+/* The datatype that a C declaration states, or else FP32 for decimal numbers. DT_NONE for hex. */
+dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump);
+
+/* Reads values of t->dtype into t->data. `found` is the declared or nested shape, or else flat. */
+bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found);
+
+/* One value to a line. */
+void text_dump_write(byte_chain *out, const tensor *t);
