@@ -5,7 +5,7 @@
 
 #include "api/case/call.h"
 #include "api/codecs/json_fields.h"
-#include "api/codecs/number.h"
+#include "api/reports/text.h"
 #include "ops/verify/match.h"
 
 #define fail_check(ctx, ...) fail(ctx, ERR_DATA, "", __VA_ARGS__)
@@ -45,13 +45,6 @@ static bool check_refusal(op_ctx *ctx, json_t *expected, bool was_refused)
 static bool same_bounds(const shape_bounds *a, const shape_bounds *b)
 {
     return a && b ? shape_equal(&a->min, &b->min) && shape_equal(&a->max, &b->max) : a == b;
-}
-
-static phrase element_phrase(const tensor *t, size_t index)
-{
-    phrase p = {0};
-    number_write(p.text, t->dtype, t->data, index);
-    return p;
 }
 
 static bool check_output(op_ctx *ctx, const op_tolerance *tolerance, const tensor *got,
@@ -109,7 +102,7 @@ bool check_case(api_ctx *api, const json_document *document)
                           "the case has neither outputs nor error, so there is nothing to check");
     for (size_t i = 0; i < bound.call.output_count; i++) {
         op_tolerance tolerance =
-            c.has_tolerance ? c.tolerance : default_tolerance(node.def, node.out[i].dtype);
+            c.has_tolerance ? c.tolerance : default_tolerance(&node, node.out[i].dtype);
         if (bound.outputs[i] && !check_output(ctx, &tolerance, &node.out[i], bound.outputs[i]))
             return false;
     }

@@ -1,43 +1,54 @@
 #include "ops/verify/match.h"
 
-#include <math.h>
 #include <string.h>
+
+#include "ops/kernels/convert.h"
 
 enum { COMPARED_AT_ONCE = 1024 };
 
-/* A key that orders elements as their values do, with neighbours one apart. */
-static uint64_t ordinal(dtype type, const void *data, size_t index)
+static survey_bound bound_of(const op_tolerance *tolerance)
 {
-    uint64_t bits = element_bits(type, data, index);
-    uint64_t sign = (uint64_t)1 << (8 * dtype_size(type) - 1);
-    if (dtype_in(type, ON_FLOATS) && (bits & sign))
-        return ~bits & (sign - 1);
-    return dtype_in(type, ON_FLOATS | ON_SIGNED) ? bits ^ sign : bits;
+    return tolerance->is_relative ? (survey_bound){0, tolerance->rtol, tolerance->atol}
+                                  : (survey_bound){tolerance->ulps, 0, -1};
 }
 
 uint64_t ulp_distance(dtype type, const void *a, const void *b, size_t index)
 {
-    int nans =
-        (isnan(element_real(type, a, index)) != 0) + (isnan(element_real(type, b, index)) != 0);
-    if (nans > 0)
-        return nans == 2 ? 0 : UINT64_MAX;
-    uint64_t x = ordinal(type, a, index), y = ordinal(type, b, index);
-    return x > y ? x - y : y - x;
+    uint64_t sign = (uint64_t)1 << (8 * dtype_size(type) - 1);
+    uint64_t x = ordinal(element_bits(type, a, index), sign, type);
+    uint64_t y = ordinal(element_bits(type, b, index), sign, type);
+    return steps_with_nans(x > y ? x - y : y - x, element_real(type, a, index),
+                           element_real(type, b, index));
 }
 
 bool element_matches(const op_tolerance *tolerance, dtype type, const void *reference,
                      const void *given, size_t index)
 {
     uint64_t steps = ulp_distance(type, reference, given, index);
-    if (steps == 0)
-        return true;
     double wanted = element_real(type, reference, index), got = element_real(type, given, index);
-    if (!isfinite(wanted) || !isfinite(got))
+    double error = survey_error(steps, wanted, got, dtype_in(type, ON_FLOATS));
+    return survey_accepts(bound_of(tolerance), steps, error, wanted);
+}
+
+void convert_elements(isa set, dtype from, dtype to, size_t count, const void *in, void *out)
+{
+    if (from == to)
+        memcpy(out, in, count * dtype_size(to));
+    else
+        KERNEL(set, convert)->rows[from][to](&(row){.count = count, .in = {in}, .out = out});
+}
+
+bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *reference,
+            const void *given, survey_block *block)
+{
+    if (memcmp(reference, given, block->count * dtype_size(type)) == 0)
         return false;
-    if (!tolerance->is_relative)
-        return steps <= tolerance->ulps;
-    double error = dtype_in(type, ON_FLOATS) ? fabs(got - wanted) : (double)steps;
-    return error <= tolerance->atol + tolerance->rtol * fabs(wanted);
+    const survey_kernels *kernels = KERNEL(set, survey);
+    convert_elements(set, type, DT_F64, block->count, reference, block->wanted);
+    convert_elements(set, type, DT_F64, block->count, given, block->got);
+    kernels->count_steps[dtype_size(type)](block, type, reference, given);
+    kernels->judge(block, dtype_in(type, ON_FLOATS), bound_of(tolerance));
+    return true;
 }
 
 size_t next_mismatch(const op_tolerance *tolerance, const tensor *reference, const tensor *given,
@@ -56,7 +67,7 @@ size_t next_mismatch(const op_tolerance *tolerance, const tensor *reference, con
     return count;
 }
 
-op_tolerance default_tolerance(const op_def *def, dtype type)
+op_tolerance default_tolerance(const op_node *node, dtype type)
 {
-    return dtype_in(type, ON_FLOATS) ? def->tolerance : (op_tolerance){0};
+    return dtype_in(type, ON_FLOATS) ? node->tolerance : (op_tolerance){0};
 }

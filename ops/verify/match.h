@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/core/schema.h"
+#include "ops/kernels/survey.h"
 
 /* Steps between two elements. -0 and +0 are one step apart, so 0 means equal bits; all NaNs are 0
  * apart, and UINT64_MAX from any number. */
@@ -16,4 +17,23 @@ size_t next_mismatch(const op_tolerance *tolerance, const tensor *reference, con
                      size_t start);
 
 /* Equal bits for integers; the operator's bound for floats. */
-op_tolerance default_tolerance(const op_def *def, dtype type);
+op_tolerance default_tolerance(const op_node *node, dtype type);
+
+/* Judges block->count elements at once. False, with the block unset, if their bits are all equal.
+ */
+bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *reference,
+            const void *given, survey_block *block);
+
+/* Between any two datatypes that kernels/convert.h joins, or equal ones. */
+void convert_elements(isa set, dtype from, dtype to, size_t count, const void *in, void *out);
+
+static inline void *element_at(const tensor *t, size_t index)
+{
+    return (char *)t->data + index * dtype_size(t->dtype);
+}
+
+/* How many elements the block that starts at `start` holds. */
+static inline size_t block_length(size_t start, size_t count)
+{
+    return count - start < SURVEY_BLOCK ? count - start : SURVEY_BLOCK;
+}

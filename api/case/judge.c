@@ -1,0 +1,69 @@
+#include "api/case/judge.h"
+
+/* Keeps the real numbers that codes stand for when they turn from UINT8 to INT8, or back. */
+static bool move_zero_point(op_ctx *ctx, tensor *out, dtype declared)
+{
+    if (out->quant.count != 1 || !dtype_in(declared, ON_I8 | ON_U8))
+        return true;
+    int64_t zero_point = out->quant.zero_points[0];
+    if (zero_point >= 0 && zero_point <= INT8_MAX)
+        return true;
+    zero_point += zero_point < 0 && declared == DT_I8 ? 128 : zero_point > 0 ? -128 : 0;
+    out->quant.zero_points = ctx_copy(ctx, &zero_point, sizeof zero_point);
+    return out->quant.zero_points != NULL;
+}
+
+static bool run_undeclared(op_ctx *ctx, judged_case *j, bool moves_zero_points)
+{
+    op_call call;
+    if (!call_copy(ctx, &j->bound.call, &call))
+        return false;
+    for (tensor *out = call.outputs; out < call.outputs + call.output_count; out++) {
+        if (moves_zero_points && !move_zero_point(ctx, out, out->dtype))
+            return false;
+        out->dtype = DT_NONE;
+    }
+    return run_call(ctx, j->bound.op, &call, &j->run);
+}
+
+bool judge_run(op_ctx *ctx, api_case *c, judged_case *j)
+{
+    *j = (judged_case){.matches = true};
+    if (!case_to_call(ctx, c, VALUES_REQUIRED, &j->bound))
+        return false;
+    if (!run_call(ctx, j->bound.op, &j->bound.call, &j->run)) {
+        op_error refusal = ctx->error;
+        if (refusal.code != ERR_DATATYPE && refusal.code != ERR_UNSUPPORTED)
+            return false;
+        if (!run_undeclared(ctx, j, false) && !run_undeclared(ctx, j, true)) {
+            ctx->error = is_out_of_resources(ctx) ? ctx->error : refusal;
+            return false;
+        }
+    }
+    j->outputs = ctx_zeroed(ctx, j->run.node.output_count, sizeof *j->outputs);
+    return j->outputs != NULL;
+}
+
+bool judge_output(op_ctx *ctx, const api_case *c, judged_case *j, size_t index, const tensor *given)
+{
+    const tensor *reference = &j->run.node.out[index];
+    op_tolerance tolerance =
+        c->has_tolerance ? c->tolerance : default_tolerance(&j->run.node, reference->dtype);
+    if (!compare_tensors(ctx, &tolerance, reference, given, &j->run, &j->outputs[index]))
+        return false;
+    j->given_count++;
+    j->matches &= comparison_matches(&j->outputs[index]);
+    return true;
+}
+
+bool judge_outputs(op_ctx *ctx, const api_case *c, judged_case *j)
+{
+    for (size_t i = 0; i < j->bound.call.output_count; i++) {
+        case_tensor *given = j->bound.outputs[i];
+        if (given && case_tensor_has_values(given) &&
+            !(case_tensor_load(ctx, given, &j->run.node.out[i]) &&
+              judge_output(ctx, c, j, i, &given->tensor)))
+            return false;
+    }
+    return true;
+}

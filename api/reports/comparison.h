@@ -1,0 +1,16 @@
+/* Comparisons and diagnoses, as JSON and as text. docs/compare.md lists the keys. */
+#pragma once
+
+#include "api/reports/text.h"
+#include "ops/verify/diagnose.h"
+
+/* One entry of "outputs". With the `run` whose first output it is, elements show their inputs. */
+json_t *comparison_json(api_reply *reply, const tensor_comparison *c, const op_run *run);
+void comparison_text(byte_chain *text, const tensor_comparison *c, const op_run *run);
+
+/* Sets "causes", "also_fits" and "near_misses" in `object`. */
+void diagnosis_into(api_reply *reply, json_t *object, const diagnosis *d, const op_def *def);
+void diagnosis_text(byte_chain *text, const diagnosis *d);
+
+/* One sentence on all `count` outputs, of which those not given are all zeros. */
+phrase verdict_phrase(const tensor_comparison *outputs, size_t count, const diagnosis *d);

@@ -1,0 +1,67 @@
+/* The loops that hold one tensor against another. */
+#pragma once
+
+#include <math.h>
+
+#include "ops/core/dtype.h"
+#include "ops/kernels/per_isa.h"
+
+enum { SURVEY_BLOCK = 512 };
+
+/* Elements match within `ulps` or within atol + rtol * |wanted|. Leave the unused bound at its
+ * tightest: 0 ulps, or a negative atol. */
+typedef struct {
+    uint64_t ulps;
+    double rtol, atol;
+} survey_bound;
+
+typedef struct {
+    size_t count;
+    double wanted[SURVEY_BLOCK], got[SURVEY_BLOCK];
+    uint64_t steps[SURVEY_BLOCK]; /* ulps between the two */
+    /* Set by `judge`: */
+    uint8_t is_off[SURVEY_BLOCK];
+    size_t off_count;
+    double max_error, max_relative_error;
+    uint64_t max_steps;
+} survey_block;
+
+typedef struct {
+    /* Indexed by element size. Sets `steps` from the stored elements, NaNs aside. */
+    void (*count_steps[9])(survey_block *b, dtype type, const void *wanted, const void *got);
+    void (*judge)(survey_block *b, bool is_float, survey_bound bound);
+    /* Indexed by element size. An element with no bit of `exponent` keeps only its sign. */
+    void (*flush[9])(size_t count, const void *in, void *out, uint64_t exponent);
+} survey_kernels;
+
+DECLARE_KERNEL(survey_kernels, survey);
+
+/* A key that orders elements as their values do, with neighbours one apart. */
+static inline uint64_t ordinal(uint64_t bits, uint64_t sign, dtype type)
+{
+    uint64_t negative_flip = dtype_in(type, ON_FLOATS) ? sign - 1 : 0;
+    uint64_t sign_flip = dtype_in(type, ON_FLOATS | ON_SIGNED) ? sign : 0;
+    return bits ^ sign_flip ^ (bits & sign ? negative_flip : 0);
+}
+
+/* All NaNs are 0 steps apart, and UINT64_MAX from any number. */
+static inline uint64_t steps_with_nans(uint64_t steps, double wanted, double got)
+{
+    bool wanted_nan = wanted != wanted, got_nan = got != got;
+    return wanted_nan != got_nan ? UINT64_MAX : wanted_nan ? 0 : steps;
+}
+
+/* Infinite if only one is finite. Unequal integers too large for a double still differ. */
+static inline double survey_error(uint64_t steps, double wanted, double got, bool is_float)
+{
+    double error = fabs(got - wanted), least = is_float ? 0 : 1;
+    error = error < least ? least : error;
+    error = error == error ? error : INFINITY;
+    return steps == 0 ? 0 : error;
+}
+
+static inline bool survey_accepts(survey_bound bound, uint64_t steps, double error, double wanted)
+{
+    bool is_near = (steps <= bound.ulps) | (error <= bound.atol + bound.rtol * fabs(wanted));
+    return (steps == 0) | (is_near & (error < INFINITY));
+}

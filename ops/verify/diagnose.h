@@ -1,0 +1,41 @@
+/* Why a user's outputs differ: the hypotheses that reproduce them. */
+#pragma once
+
+#include "ops/verify/compare.h"
+
+enum { MAX_NEAR_MISSES = 3 };
+
+typedef struct {
+    const char *name;
+    phrase detail;
+    attr_value attribute; /* the value that was recovered, if `name` is set */
+    bool is_arithmetic;   /* then `arithmetic` reproduces the user's output */
+    op_arithmetic arithmetic;
+    size_t explained;  /* mismatches that it accounts for */
+    size_t mismatches; /* elements that differ from it */
+} finding;
+
+typedef struct {
+    finding *items;
+    size_t count;
+} findings;
+
+typedef struct {
+    findings causes;      /* the fixed causes that fit, the most specific first */
+    findings also_fit;    /* other hypotheses that fit */
+    findings near_misses; /* only if nothing fits: those that leave half the mismatches or fewer */
+} diagnosis;
+
+/* `outputs` has one comparison for each of the run's outputs, all zeros for one not given. Finds
+ * nothing if they all match. */
+bool diagnose(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs, diagnosis *result);
+
+/* Bit i stands for hypothesis i. */
+typedef uint32_t hypothesis_set;
+
+hypothesis_set all_hypotheses(void);
+const char *hypothesis_name(size_t index);
+
+/* Drops from `set` each hypothesis that these outputs refute, even if they match the reference. */
+bool narrow_hypotheses(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
+                       hypothesis_set *set);
