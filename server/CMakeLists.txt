@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 list_files_for_c(commands "commands/*.c" "ENTRY(@file@)")
 
 add_library(opserve_server STATIC ${sources})
-pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libuv)
+pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libuv gnutls)
 target_link_libraries(opserve_server PUBLIC opserve_api PkgConfig::SERVER_LIBRARIES)
 
 add_executable(opserve main.c)

@@ -65,6 +65,13 @@ bool http_is_public(const char *method, const char *path)
     return route && route->is_public;
 }
 
+const char *http_route_pattern(const char *method, const char *path)
+{
+    byte_span wildcard;
+    const http_route *route = find_route(method, path, &wildcard);
+    return route ? route->pattern : NULL;
+}
+
 static bool dispatch(api_ctx *api, const http_request *request, http_response *response)
 {
     op_ctx *ctx = &api->op;
@@ -106,23 +113,31 @@ bool http_leave_loop(api_ctx *api)
     return !api->is_on_loop || fail(&api->op, ERR_TOO_LARGE, "", "this request needs a worker");
 }
 
-bool http_handle_if_quick(api_ctx *api, const http_request *request, http_response *response)
+bool http_handle_within(api_ctx *api, const http_request *request, http_allowance allowance,
+                        http_response *response)
 {
-    if (request->body.size > QUICK_BODY)
-        return false;
     arena *memory = api->op.arena, before = *memory;
-    api_ctx quick = *api;
-    quick.is_on_loop = true;
-    quick.op.team = NULL;
-    if (quick.op.work_limit > QUICK_WORK)
-        quick.op.work_limit = QUICK_WORK;
-    if (memory->limit - memory->top.reserved > QUICK_MEMORY)
-        memory->limit = memory->top.reserved + QUICK_MEMORY;
-    http_handle(&quick, request, response);
+    api_ctx trial = *api;
+    if (trial.op.work_limit == 0 || trial.op.work_limit > allowance.work)
+        trial.op.work_limit = allowance.work;
+    if (memory->limit - memory->top.reserved > allowance.memory)
+        memory->limit = memory->top.reserved + allowance.memory;
+    http_handle(&trial, request, response);
     memory->limit = before.limit;
-    if (response->error != ERR_TOO_LARGE)
+    if (response->error != ERR_TOO_LARGE && response->error != ERR_DEADLINE)
         return true;
     arena_rewind(memory, before.top);
     *memory = before;
+    response->subject = NULL;
     return false;
+}
+
+bool http_handle_if_quick(api_ctx *api, const http_request *request, http_response *response)
+{
+    api_ctx quick = *api;
+    quick.is_on_loop = true;
+    quick.op.team = NULL;
+    return request->body.size <= QUICK_BODY &&
+           http_handle_within(&quick, request, (http_allowance){QUICK_WORK, QUICK_MEMORY},
+                              response);
 }

@@ -6,13 +6,20 @@
 
 #define JSON_LENGTH_HEADER "Inference-Header-Content-Length"
 
+/* What only a running server knows. */
+typedef struct http_host {
+    bool (*is_ready)(const struct http_host *self);
+    void (*write_metrics)(const struct http_host *self, byte_chain *out);
+} http_host;
+
 typedef struct {
     const char *method;
     const char *path; /* percent-decoded, without the query */
     /* The value of a header, whatever its letter case, or NULL. */
     const char *(*header)(void *connection, const char *name);
     void *connection;
-    byte_span body; /* outlives the response, which may point into it */
+    byte_span body;        /* outlives the response, which may point into it */
+    const http_host *host; /* NULL outside a server */
 } http_request;
 
 typedef struct {
@@ -50,6 +57,16 @@ typedef struct {
 
 void http_handle(api_ctx *api, const http_request *request, http_response *response);
 
+typedef struct {
+    double work;
+    size_t memory;
+} http_allowance;
+
+/* Answers only if that takes no more than the allowance, and is not cancelled. If not, it is false
+ * and has changed nothing. */
+bool http_handle_within(api_ctx *api, const http_request *request, http_allowance allowance,
+                        http_response *response);
+
 /* Answers only if the route is quick, and the body and the inferred cost are both tiny. If not, it
  * is false and has changed nothing: call http_handle on a worker. A quick route's handler defers
  * itself with http_leave_loop. */
@@ -60,6 +77,9 @@ bool http_handle_if_quick(api_ctx *api, const http_request *request, http_respon
 bool http_leave_loop(api_ctx *api);
 
 bool http_is_public(const char *method, const char *path);
+
+/* As http_response.route. */
+const char *http_route_pattern(const char *method, const char *path);
 
 /* Allocates nothing. `path` decides the status where /v2 has another. */
 void http_refuse(const op_error *error, const char *path, http_response *response);

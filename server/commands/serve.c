@@ -1,0 +1,100 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/command.h"
+#include "server/net/service.h"
+#include "server/resources/machine.h"
+#include "server/resources/workers.h"
+
+enum { DAY = 24 * 60 * 60, LARGEST_SECRET = 1 << 20 };
+
+/* Leaves `text` alone if there is no path. */
+static bool read_text(op_ctx *ctx, const char *flag, const char *path, const char **text)
+{
+    byte_span contents;
+    return !path ||
+           (read_file(ctx, path, &contents) &&
+            (*text = ctx_string(ctx, contents.bytes, contents.size))) ||
+           error_prefix(ctx, flag);
+}
+
+static bool read_token(op_ctx *ctx, const char *path, const char **token)
+{
+    static const char space[] = " \t\r\n", byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *text = NULL;
+    if (!read_text(ctx, "--token-file", path, &text) || !text)
+        return !path;
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    text += strspn(text, space);
+    size_t size = 0;
+    while (text[size] > ' ' && text[size] <= '~')
+        size++;
+    if (size == 0 || text[size + strspn(text + size, space)])
+        return fail(ctx, ERR_DATA, "",
+                    "--token-file: %s must hold one word of ASCII, saved as UTF-8; make one with "
+                    "openssl rand -hex 32",
+                    path);
+    return (*token = ctx_string(ctx, text, size)) != NULL;
+}
+
+static int run(const cli_command *self, int argc, char **argv)
+{
+    service_settings s = {
+        .host = DEFAULT_HOST,
+        .port = DEFAULT_PORT,
+        .threads = machine_cores(),
+        .loops = 1,
+        .max_memory = machine_memory() / 2,
+        .max_idle_memory = 512 << 20,
+        .max_connections = 4096,
+        .max_queue = 1024,
+        .receive_timeout = 60,
+        .compute_timeout = 60,
+        .send_timeout = 60,
+        .idle_timeout = 75,
+    };
+    const char *token_file = NULL, *certificate_file = NULL, *key_file = NULL;
+    cli_option options[] = {
+        {"host", OPTION_TEXT, &s.host, "Address to listen on; 0.0.0.0 for all"},
+        {"port", OPTION_COUNT, &s.port, "Port to listen on; 0 for any free one", 0, 65535},
+        {"threads", OPTION_COUNT, &s.threads, "Threads that compute", 1, MAX_THREADS},
+        {"loops", OPTION_COUNT, &s.loops, "Threads that serve the network", 1, MAX_LOOPS},
+        {"always-pool", OPTION_SWITCH, &s.always_pool, "Hand even tiny requests to a worker"},
+        {"token-file", OPTION_TEXT, &token_file, "Require the bearer token in this file"},
+        {"tls-cert", OPTION_TEXT, &certificate_file, "Serve HTTPS with this PEM certificate chain"},
+        {"tls-key", OPTION_TEXT, &key_file, "The certificate's PEM key"},
+        {"no-log", OPTION_SWITCH, &s.no_log, "Print no line per request"},
+        {"drain-delay", OPTION_COUNT, &s.drain_delay,
+         "Seconds to go on serving, unready, after SIGTERM", 0, DAY},
+        {"receive-timeout", OPTION_COUNT, &s.receive_timeout, "Seconds to send a request", 1, DAY},
+        {"compute-timeout", OPTION_COUNT, &s.compute_timeout, "Seconds to compute it", 1, DAY},
+        {"send-timeout", OPTION_COUNT, &s.send_timeout, "Seconds to read its reply", 1, DAY},
+        {"idle-timeout", OPTION_COUNT, &s.idle_timeout, "Seconds between requests", 1, DAY},
+        {"max-connections", OPTION_COUNT, &s.max_connections, "Open connections", 1, 1 << 20},
+        {"max-queue", OPTION_COUNT, &s.max_queue, "Requests waiting for a thread", 1},
+        {"max-memory", OPTION_BYTES, &s.max_memory, "All requests' memory together", 16 << 20,
+         (size_t)1 << 48},
+        {"max-idle-memory", OPTION_BYTES, &s.max_idle_memory, "The part of it kept for reuse"},
+        {0},
+    };
+    for (cli_option *option = options; option->name; option++)
+        option->has_variable = true;
+    api_env env;
+    if (parse_options(self, argc, argv, options, &env).count > 0)
+        return complain("serve takes only flags; see opserve serve --help");
+    if (!certificate_file != !key_file)
+        return complain("give --tls-cert and --tls-key together");
+
+    arena secrets;
+    arena_init(&secrets, NULL, LARGEST_SECRET);
+    op_ctx ctx = {.arena = &secrets};
+    bool is_read = read_token(&ctx, token_file, &s.token) &&
+                   read_text(&ctx, "--tls-cert", certificate_file, &s.tls_certificate) &&
+                   read_text(&ctx, "--tls-key", key_file, &s.tls_key);
+    int status = is_read ? service_run(&s, &env) : complain("%s", ctx.error.message);
+    arena_release(&secrets);
+    return status;
+}
+
+const cli_command command_serve = {"serve", "", "Serve over HTTP until SIGTERM", NULL, run};
