@@ -1,0 +1,22 @@
+#include "ops/dialects/tflite/shared/layout.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return tflite_bilinear_plan(ctx, node, plan, true);
+}
+
+const op_def circle_resize_bilinear[] = {
+    {
+        .name = "ResizeBilinear",
+        TFLITE_RESIZE,
+        TFLITE_MOVES(ON_F32 | ON_U8),
+        .summary = "Resizes images by blending the four nearest pixels.",
+        .notes = "It gives the results of tflite.RESIZE_BILINEAR's optimized arithmetic.",
+        .verified = CIRCLE_STAND_IN_RUN,
+        .meaning = "resize_bilinear",
+        .tolerance = WITHIN(1e-6, 1e-5),
+        .infer = tflite_infer_bilinear,
+        .prepare = prepare,
+    },
+    {0},
+};

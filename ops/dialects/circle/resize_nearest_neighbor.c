@@ -1,0 +1,21 @@
+#include "ops/dialects/tflite/shared/layout.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return tflite_nearest_plan(ctx, node, plan, true);
+}
+
+const op_def circle_resize_nearest_neighbor[] = {
+    {
+        .name = "ResizeNearestNeighbor",
+        TFLITE_RESIZE,
+        TFLITE_MOVES(ON_F32 | ON_U8),
+        .summary = "Resizes images by repeating or dropping pixels.",
+        .notes = "It gives the results of tflite.RESIZE_NEAREST_NEIGHBOR's optimized arithmetic.",
+        .verified = CIRCLE_STAND_IN_RUN,
+        .meaning = "resize_nearest",
+        .infer = tflite_infer_resize,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,71 @@
+#include <inttypes.h>
+
+#include "ops/dialects/tflite/shared/layout.h"
+
+enum { HIGHEST_RANK = 5 };
+
+static padding_widths widths_of(const op_node *node)
+{
+    padding_widths widths = {0};
+    for (size_t axis = 0; axis < (size_t)node->in[0].shape.rank; axis++) {
+        widths.before[axis] = tensor_integer(&node->in[1], 2 * axis);
+        widths.after[axis] = tensor_integer(&node->in[1], 2 * axis + 1);
+    }
+    return widths;
+}
+
+bool tflite_infer_pad(op_ctx *ctx, op_node *node)
+{
+    const tensor *table = &node->in[1];
+    tensor *out = &node->out[0];
+    int rank = node->in[0].shape.rank;
+    int_argument paddings = argument_named(node, "paddings");
+    if (!require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK))
+        return false;
+    if (rank != RANK_UNKNOWN && shape_is_known(&table->shape) &&
+        !shape_equal(&table->shape, &(shape){2, {rank, 2}}))
+        return fail_shape(ctx, table, "paddings has shape %s, but input has rank %d; give [%d, 2]",
+                          shape_phrase(&table->shape).text, rank, rank);
+    if (rank == RANK_UNKNOWN || !paddings.is_known)
+        return shape_of_rank(ctx, out, rank, &out->shape);
+    for (int64_t i = 0; i < paddings.count; i++)
+        if (argument_at(&paddings, i) < 0)
+            return fail_argument(ctx, &paddings, "paddings holds %" PRId64 "; give 0 or more",
+                                 argument_at(&paddings, i));
+    padding_widths widths = widths_of(node);
+    return infer_padded(ctx, node, &widths, &paddings);
+}
+
+bool tflite_prepare_pad(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const tensor *out = &node->out[0];
+    padding_widths widths = widths_of(node);
+    void *zero = ctx_zeroed(ctx, 1, sizeof(int64_t));
+    if (zero && tensor_is_quantized(out))
+        element_set_bits(out->dtype, zero, 0, (uint64_t)tensor_zero_point(out));
+    return zero && pad_plan(ctx, node, plan, &widths, (strided_move){.constant = zero});
+}
+
+void tflite_propose_pad(op_draft *draft)
+{
+    int64_t widths[2 * MAX_RANK];
+    draft->in[0].shape = draft_shape(draft, 1, HIGHEST_RANK);
+    int rank = draft->in[0].shape.rank;
+    for (int i = 0; i < 2 * rank; i++)
+        widths[i] = rng_between(draft->rng, 0, draft->is_example || rank > 2 ? 1 : 3);
+    draft_argument(draft, "paddings", widths, 2 * (size_t)rank);
+    draft->in[1].shape = (shape){2, {rank, 2}};
+}
+
+const op_def tflite_pad[] = {
+    {
+        .name = "PAD",
+        TFLITE_PAD,
+        TFLITE_MOVES(TFLITE_NUMBERS),
+        .types[TYPE_U].accepted = ON_I32 | ON_I64,
+        .notes = "Up to rank 5. The input's codes are copied, whatever the output's quantization.",
+        .verified = TFLITE_ALL_RUN,
+        .arithmetics = TFLITE_EVERY_BUILD,
+    },
+    {0},
+};

@@ -1,0 +1,34 @@
+#include "ops/dialects/tflite/shared/layout.h"
+
+bool tflite_infer_reshape(op_ctx *ctx, op_node *node)
+{
+    int_argument sizes = argument_named(node, "shape");
+    if (!sizes.is_given) {
+        sizes = argument_named(node, "new_shape");
+        /* Old converters wrote [0] for a scalar. */
+        if (sizes.count == 1 && argument_at(&sizes, 0) == 0)
+            sizes.count = 0;
+    }
+    return infer_reshape(ctx, node, &sizes, false);
+}
+
+void tflite_propose_reshape(op_draft *draft)
+{
+    int64_t sizes[MAX_RANK];
+    size_t rank = draft_reshape(draft, sizes);
+    draft_argument(draft, tensor_is_present(&draft->in[1]) ? "shape" : "new_shape", sizes, rank);
+}
+
+const op_def tflite_reshape[] = {
+    {
+        .name = "RESHAPE",
+        TFLITE_RESHAPE,
+        TFLITE_MOVES(TFLITE_NUMBERS | ON_BOOL),
+        .types[TYPE_U].accepted = ON_I32,
+        .notes = "One size may be -1, for whatever is left. Unlike in onnx.Reshape, 0 is a size. "
+                 "Codes are copied, whatever the output's quantization.",
+        .verified = TFLITE_ALL_RUN,
+        .arithmetics = TFLITE_EVERY_BUILD,
+    },
+    {0},
+};

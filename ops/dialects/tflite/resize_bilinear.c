@@ -1,0 +1,219 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/dialects/tflite/shared/layout.h"
+
+enum { FRACTION_BITS = 10, ONE = 1 << FRACTION_BITS };
+
+/* The two input positions around an output position, and how far it is from the first. */
+typedef struct {
+    int64_t low, high;
+    float fraction;
+    int32_t fixed_fraction;
+} neighbours;
+
+typedef struct {
+    const neighbours *rows, *columns;
+    bool multiplies_weights_first; /* as the optimized kernels do */
+    rounding_mode rounding;        /* of the fixed-point sum */
+} bilinear;
+
+/* Upper left, lower left, upper right, lower right. */
+enum { CORNERS = 4 };
+
+static neighbours real_neighbours(const op_node *node, int axis, int64_t position)
+{
+    float step = tflite_resize_step(node, axis);
+    float at = ((const resize_options *)node->attrs)->half_pixel_centers
+                   ? ((float)position + 0.5f) * step - 0.5f
+                   : (float)position * step;
+    int64_t low = at > 0 ? (int64_t)at : 0;
+    return (neighbours){low, (int64_t)ceilf(at), .fraction = at - (float)low};
+}
+
+static neighbours fixed_neighbours(const op_node *node, int axis, int64_t position)
+{
+    const resize_options *o = node->attrs;
+    bool aligns = o->align_corners && node->out[0].shape.dims[axis] > 1;
+    int64_t from = node->in[0].shape.dims[axis] - aligns,
+            to = node->out[0].shape.dims[axis] - aligns;
+    int64_t step = (ONE * from + to / 2) / to;
+    int64_t at = position * step + (o->half_pixel_centers ? step / 2 - ONE / 2 : 0);
+    return (neighbours){at / ONE, (at + ONE - 1) / ONE, .fixed_fraction = (int32_t)(at % ONE)};
+}
+
+static bool find_neighbours(op_ctx *ctx, const op_node *node, int axis, const neighbours **result)
+{
+    int64_t from = node->in[0].shape.dims[axis], to = node->out[0].shape.dims[axis];
+    bool is_fixed = dtype_in(node->in[0].dtype, ON_SIGNED);
+    neighbours *all = ctx_alloc(ctx, (size_t)to, sizeof *all);
+    for (int64_t i = 0; all && i < to; i++) {
+        all[i] = (is_fixed ? fixed_neighbours : real_neighbours)(node, axis, i);
+        all[i].high = all[i].high < from ? all[i].high : from - 1;
+        if (all[i].low >= from)
+            return fail_key(ctx, ERR_UNSUPPORTED, node->in[1].path, "data",
+                            "from size %" PRId64 " to %" PRId64 " the kernel's rounded step reads "
+                            "past the input on axis %d; give another size",
+                            from, to, axis);
+    }
+    *result = all;
+    return all != NULL;
+}
+
+static inline float blend_real(const bilinear *b, const float v[CORNERS], float y, float x)
+{
+    if (b->multiplies_weights_first)
+        return v[0] * ((1 - y) * (1 - x)) + v[2] * ((1 - y) * x) + v[1] * (y * (1 - x)) +
+               v[3] * (y * x);
+    return v[0] * (1 - y) * (1 - x) + v[1] * y * (1 - x) + v[2] * (1 - y) * x + v[3] * y * x;
+}
+
+static inline int64_t blend_fixed(const int64_t v[CORNERS], int64_t y, int64_t x)
+{
+    return (v[0] * (ONE - y) + v[1] * y) * (ONE - x) + (v[2] * (ONE - y) + v[3] * y) * x;
+}
+
+typedef struct {
+    const neighbours *row, *column;
+    size_t corners[CORNERS]; /* in the input, at channel 0 */
+} pixel;
+
+static pixel pixel_at(const op_node *node, const bilinear *b, size_t index)
+{
+    const int64_t *from = node->in[0].shape.dims, *to = node->out[0].shape.dims;
+    int64_t line = (int64_t)index / to[2];
+    pixel p = {&b->rows[line % to[1]], &b->columns[(int64_t)index % to[2]]};
+    for (int i = 0; i < CORNERS; i++) {
+        int64_t y = i % 2 ? p.row->high : p.row->low, x = i / 2 ? p.column->high : p.column->low;
+        p.corners[i] = (size_t)(((line / to[1] * from[1] + y) * from[2] + x) * from[3]);
+    }
+    return p;
+}
+
+typedef struct {
+    const op_node *node;
+    const bilinear *plan;
+} resize_job;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T and Wide are types */
+#define RESIZE_TASK(name, T, Wide, formula)                                                        \
+    static void name(void *state, size_t begin, size_t end, size_t worker)                         \
+    {                                                                                              \
+        const resize_job *job = state;                                                             \
+        const bilinear b = *job->plan;                                                             \
+        const T *in = job->node->in[0].data;                                                       \
+        size_t channels = (size_t)job->node->in[0].shape.dims[3];                                  \
+        for (size_t index = begin; index < end; index++) {                                         \
+            pixel p = pixel_at(job->node, &b, index);                                              \
+            const neighbours y = *p.row, x = *p.column;                                            \
+            T *out = (T *)job->node->out[0].data + index * channels;                               \
+            for (size_t c = 0; c < channels; c++) {                                                \
+                const Wide v[] = {in[p.corners[0] + c], in[p.corners[1] + c],                      \
+                                  in[p.corners[2] + c], in[p.corners[3] + c]};                     \
+                out[c] = (T)(formula);                                                             \
+            }                                                                                      \
+        }                                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define FIXED_FORMULA                                                                              \
+    shift_right(blend_fixed(v, y.fixed_fraction, x.fixed_fraction), 2 * FRACTION_BITS, b.rounding)
+RESIZE_TASK(resize_f32, float, float, blend_real(&b, v, y.fraction, x.fraction) + 0.0f)
+RESIZE_TASK(resize_u8, uint8_t, float, blend_real(&b, v, y.fraction, x.fraction) + 0.5f)
+RESIZE_TASK(resize_i8, int8_t, int64_t, FIXED_FORMULA)
+RESIZE_TASK(resize_i16, int16_t, int64_t, FIXED_FORMULA)
+
+static bool execute(op_ctx *ctx, const op_node *node, const void *state)
+{
+    static parallel_task *const tasks[DT_COUNT] = {
+        [DT_F32] = resize_f32, [DT_U8] = resize_u8, [DT_I8] = resize_i8, [DT_I16] = resize_i16};
+    const tensor *out = &node->out[0];
+    return parallel_for(ctx, shape_product(&out->shape, 0, 3), 16 * (size_t)out->shape.dims[3],
+                        tasks[out->dtype], &(resize_job){node, state});
+}
+
+static void trace(const op_node *node, const void *state, size_t index, op_trace *steps)
+{
+    const bilinear *b = state;
+    const tensor *in = &node->in[0];
+    size_t channels = (size_t)in->shape.dims[3];
+    pixel p = pixel_at(node, b, index / channels);
+    float reals[CORNERS];
+    int64_t codes[CORNERS];
+    for (int i = 0; i < CORNERS; i++) {
+        trace_element(steps, in, p.corners[i] + index % channels);
+        reals[i] = (float)tensor_real(in, p.corners[i] + index % channels);
+        codes[i] = in->dtype == DT_F32 ? 0 : (int64_t)reals[i];
+    }
+    if (dtype_in(in->dtype, ON_SIGNED)) {
+        int64_t sum = blend_fixed(codes, p.row->fixed_fraction, p.column->fixed_fraction);
+        trace_integer(steps, "row_fraction", p.row->fixed_fraction, "in 1024ths of a pixel");
+        trace_integer(steps, "column_fraction", p.column->fixed_fraction, "in 1024ths of a pixel");
+        trace_integer(steps, "weighted_sum", sum, "of the four codes");
+        trace_integer(steps, "output", shift_right(sum, 2 * FRACTION_BITS, b->rounding),
+                      "divided by 2^20, rounding %s", rounding_names[b->rounding]);
+        return;
+    }
+    float sum = blend_real(b, reals, p.row->fraction, p.column->fraction);
+    trace_f32(steps, "row_fraction", p.row->fraction, "from the upper pixels");
+    trace_f32(steps, "column_fraction", p.column->fraction, "from the left pixels");
+    trace_f32(steps, "weighted_sum", sum, "of the four pixels");
+    if (in->dtype == DT_U8)
+        trace_integer(steps, "output", (int64_t)(sum + 0.5f), "plus 0.5, truncated");
+}
+
+/* The optimized UINT8 kernel has a fixed-point path of its own for this one shape. */
+static bool is_eightfold(const op_node *node)
+{
+    const int64_t *from = node->in[0].shape.dims, *to = node->out[0].shape.dims;
+    return node->in[0].dtype == DT_U8 &&
+           ((const resize_options *)node->attrs)->half_pixel_centers && from[3] % 8 == 0 &&
+           to[1] == 8 * from[1] && to[2] == 8 * from[2];
+}
+
+bool tflite_bilinear_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool is_optimized)
+{
+    if (is_optimized && is_eightfold(node))
+        return fail_key(ctx, ERR_UNSUPPORTED, node->in[1].path, "data",
+                        "opserve lacks the optimized kernel that enlarges UINT8 eightfold; use "
+                        "tflite.RESIZE_BILINEAR with the reference arithmetic");
+    bool is_single = node->arithmetic.id == ARITHMETIC_SINGLE_ROUNDING;
+    bilinear b = {.multiplies_weights_first = is_optimized,
+                  .rounding = is_single ? ROUND_HALF_UP : ROUND_HALF_AWAY};
+    if (!find_neighbours(ctx, node, 1, &b.rows) || !find_neighbours(ctx, node, 2, &b.columns))
+        return false;
+    *plan = (op_plan){ctx_copy(ctx, &b, sizeof b), execute, trace};
+    return plan->state != NULL;
+}
+
+bool tflite_infer_bilinear(op_ctx *ctx, op_node *node)
+{
+    const resize_options *o = node->attrs;
+    if (o->align_corners && o->half_pixel_centers)
+        return fail_attribute(ctx, "align_corners",
+                              "align_corners and half_pixel_centers are both true; give one");
+    return tflite_infer_resize(ctx, node);
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return tflite_bilinear_plan(ctx, node, plan, node->arithmetic.id == ARITHMETIC_OPTIMIZED);
+}
+
+const op_def tflite_resize_bilinear[] = {
+    {
+        .name = "RESIZE_BILINEAR",
+        TFLITE_RESIZE,
+        TFLITE_MOVES(ON_F32 | TFLITE_CODES),
+        .summary = "Resizes images by blending the four nearest pixels.",
+        .notes = "It works on raw codes. UINT8 is blended in FP32, with ties upward; the optimized "
+                 "kernel multiplies the two weights first. INT8 and INT16 use positions with 10 "
+                 "fractional bits, and ties go away from zero, or upward with single rounding.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "resize_bilinear",
+        .arithmetics = TFLITE_EVERY_BUILD & ~HAS_XNNPACK,
+        .tolerance = WITHIN(1e-6, 1e-5),
+        .infer = tflite_infer_bilinear,
+        .prepare = prepare,
+    },
+    {0},
+};

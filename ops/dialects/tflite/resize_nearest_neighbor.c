@@ -1,0 +1,56 @@
+#include <math.h>
+
+#include "ops/dialects/tflite/shared/layout.h"
+#include "ops/families/remap.h"
+
+static int64_t nearest(const op_node *node, int axis, int64_t position, bool is_fixed_point)
+{
+    const resize_options *o = node->attrs;
+    int64_t from = node->in[0].shape.dims[axis], to = node->out[0].shape.dims[axis];
+    float real =
+        ((float)position + (o->half_pixel_centers ? 0.5f : 0)) * tflite_resize_step(node, axis);
+    int64_t source = is_fixed_point ? position * ((from << 16) / to + 1) >> 16
+                                    : (int64_t)(o->align_corners ? roundf(real) : floorf(real));
+    return source < from ? source : from - 1;
+}
+
+bool tflite_nearest_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool is_optimized)
+{
+    const resize_options *o = node->attrs;
+    bool is_fixed_point =
+        is_optimized && node->in[0].dtype == DT_U8 && !o->align_corners && !o->half_pixel_centers;
+    remap map = {.from = node->in[0].shape, .to = node->out[0].shape};
+    for (int axis = 1; axis <= 2; axis++) {
+        int64_t *sources = ctx_alloc(ctx, (size_t)map.to.dims[axis], sizeof *sources);
+        if (!(map.sources[axis] = sources))
+            return false;
+        for (int64_t i = 0; i < map.to.dims[axis]; i++)
+            sources[i] = nearest(node, axis, i, is_fixed_point);
+    }
+    return remap_plan(ctx, plan, &map);
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    arithmetic_id id = node->arithmetic.id;
+    return tflite_nearest_plan(ctx, node, plan,
+                               id == ARITHMETIC_OPTIMIZED || id == ARITHMETIC_XNNPACK);
+}
+
+const op_def tflite_resize_nearest_neighbor[] = {
+    {
+        .name = "RESIZE_NEAREST_NEIGHBOR",
+        TFLITE_RESIZE,
+        TFLITE_MOVES(ON_F32 | TFLITE_CODES),
+        .summary = "Resizes images by repeating or dropping pixels.",
+        .notes = "The source position is computed in FP32, then rounded down, or to nearest with "
+                 "align_corners. The optimized UINT8 kernel, with neither option, uses 16-bit "
+                 "fixed point instead, and at times takes the next pixel.",
+        .verified = TFLITE_ALL_RUN,
+        .meaning = "resize_nearest",
+        .arithmetics = TFLITE_EVERY_BUILD & ~HAS_XNNPACK,
+        .infer = tflite_infer_resize,
+        .prepare = prepare,
+    },
+    {0},
+};
