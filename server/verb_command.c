@@ -1,27 +1,132 @@
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "api/case/form.h"
+#include "api/codecs/span.h"
+#include "api/codecs/tensor_file.h"
 #include "api/verb.h"
 #include "server/command.h"
 
+#define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
+#define DETAILS                                                                                    \
+    "A word NAME=VALUE gives a tensor's file (.npy, raw or text), an attribute, or a setting:\n"   \
+    "  opserve run PReLU input_x=x.npy weight=w.npy -o y.npy\n"                                    \
+    "  opserve run LeakyRelu x.npy negative_slope=0.1\n"                                           \
+    "  opserve compare case.json output=device.bin tolerance=1\n"                                  \
+    "  opserve trace case.json index=0,2\n"                                                        \
+    "The settings are arithmetic, opset, tolerance and index; for a model also node,\n"            \
+    "arithmetics and outputs. A tensor has NAME.datatype, NAME.shape, NAME.scale,\n"               \
+    "NAME.zero_point, NAME.axis and NAME.format. A .npz or .safetensors file gives tensors by\n"   \
+    "name. A MODEL is a .tflite, .circle or .onnx file. - is standard input.\n"
+
+typedef struct {
+    const char *path;
+    bool as_json, as_text;
+} destination;
+
+/* What a word with no NAME= stands for; NULL for the next input. */
+static const char *role_of(const char *word, bool is_first)
+{
+    file_format format = format_of_name(word);
+    if (has_suffix(word, NAMES(".tflite", ".circle", ".onnx")))
+        return "model";
+    if (format == FORMAT_NPZ || format == FORMAT_SAFETENSORS)
+        return "tensors";
+    if (has_suffix(word, NAMES(".json", ".jsonl")))
+        return "case";
+    if (!is_first || format == FORMAT_NPY)
+        return NULL;
+    bool is_path = strcmp(word, "-") == 0 || strchr(word, '/') || access(word, F_OK) == 0;
+    return is_path ? "case" : "op";
+}
+
+static bool read_words(api_ctx *api, cli_operands operands, api_case *c)
+{
+    op_ctx *ctx = &api->op;
+    form_part *parts = ctx_alloc(ctx, operands.count, sizeof *parts);
+    for (size_t i = 0; parts && i < operands.count; i++) {
+        const char *word = operands.words[i], *equals = strchr(word, '=');
+        if (equals && access(word, F_OK) != 0)
+            parts[i] =
+                (form_part){ctx_string(ctx, word, (size_t)(equals - word)), span_of(equals + 1)};
+        else
+            parts[i] = (form_part){role_of(word, i == 0), span_of(word)};
+    }
+    if (!parts || !ctx_check_memory(ctx))
+        return false;
+    byte_span text;
+    if (operands.count == 1 && parts->value.bytes == *operands.words && parts->name &&
+        strcmp(parts->name, "case") == 0)
+        return read_file(ctx, *operands.words, &text) && case_parse(api, text, (byte_span){0}, c);
+    return form_to_case(api, &(case_form){{parts, operands.count}, .read_path = read_file}, c);
+}
+
+static bool write_output_file(const char *verb, api_reply *reply, const char *path)
+{
+    op_ctx *ctx = reply->ctx;
+    file_format format = format_of_name(path);
+    byte_chain out = {ctx};
+    if (format != FORMAT_UNKNOWN && !reply->outputs)
+        return fail(ctx, ERR_UNSUPPORTED, "", "%s gives no tensors; name a .json file after -o",
+                    verb);
+    if (format == FORMAT_UNKNOWN
+            ? !reply_write(reply, false, &out, NULL)
+            : !tensor_file_write(&out, format, reply->outputs, reply->output_count))
+        return false;
+    FILE *file = fopen(path, "wb");
+    bool is_written = file && write_chain(&out, file);
+    if (!file || (fclose(file) != 0 && is_written))
+        return fail(ctx, ERR_DATA, "", "cannot write %s: %s", path, strerror(errno));
+    return is_written;
+}
+
+static bool deliver(const char *verb, api_reply *reply, const destination *to)
+{
+    if (to->path)
+        return write_output_file(verb, reply, to->path);
+    const char *text = json_string_value(json_object_get(reply->root, "text"));
+    if (!text || to->as_json || !(to->as_text || isatty(STDOUT_FILENO)))
+        return print_reply(reply, false);
+    byte_chain out = {reply->ctx};
+    chain_text(&out, text);
+    chain_text(&out, *text && text[strlen(text) - 1] == '\n' ? "" : "\n");
+    return write_chain(&out, stdout);
+}
+
 int run_verb_command(const cli_command *self, int argc, char **argv)
 {
+    destination to = {0};
+    const cli_option options[] = {
+        {"output", OPTION_TEXT, &to.path,
+         "Write a .npy, .npz, .safetensors, .bin, .txt or .json file", .letter = 'o'},
+        {"json", OPTION_SWITCH, &to.as_json, "Print JSON, even on a terminal"},
+        {"text", OPTION_SWITCH, &to.as_text, "Print a report for people, even into a pipe"},
+        {0},
+    };
     api_env env;
-    cli_operands operands = parse_options(self, argc, argv, NULL, &env);
-    if (operands.count != 1)
-        return complain("%s takes one case file, or - for standard input", self->name);
+    const cli_command described = {self->name, OPERANDS, self->summary, DETAILS};
+    cli_operands operands = parse_options(&described, argc, argv, options, &env);
+    if (operands.count == 0)
+        return complain("%s takes a case file, an operator or a model; see opserve %s --help",
+                        self->name, self->name);
+    if (to.path && format_of_name(to.path) == FORMAT_UNKNOWN &&
+        !has_suffix(to.path, NAMES(".json")))
+        return complain("-o %s does not tell the format; end it with .npy, .npz, .safetensors, "
+                        ".bin, .txt or .json",
+                        to.path);
 
     arena memory;
     api_ctx api;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    byte_span text;
     api_case c;
     api_reply reply = {&api.op};
-    bool done =
-        read_file(&api.op, operands.words[0], &text) && case_parse(&api, text, (byte_span){0}, &c);
+    bool done = read_words(&api, operands, &c);
     c.wants_binary = false;
-    done =
-        done && verb_answer(&api, verb_find(self->name), &c, &reply) && print_reply(&reply, false);
+    done = done &&
+           (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&
+           deliver(self->name, &reply, &to);
     arena_release(&memory);
     return !done ? complain_of(&api.op.error) : reply.is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
 }
