@@ -90,14 +90,16 @@ static bool dispatch(api_ctx *api, const http_request *request, http_response *r
     if (!route->is_quick && !http_leave_loop(api))
         return false;
     const char *text = ctx_string(ctx, wildcard.bytes, wildcard.size);
-    return text && route->handle(api, request, text, response) && ctx_check_memory(ctx);
+    return text && route->handle(api, request, text, response);
 }
 
 void http_handle(api_ctx *api, const http_request *request, http_response *response)
 {
     memset(response, 0, offsetof(http_response, error_text));
     response->status = 200;
-    if (dispatch(api, request, response))
+    bool is_answered = dispatch(api, request, response);
+    /* Whatever a handler made of these failures, its result may be incomplete. */
+    if (ctx_check_time(&api->op) && ctx_check_memory(&api->op) && is_answered)
         return;
     const char *route = response->route, *subject = response->subject;
     http_header allow = response->headers[0];
@@ -110,6 +112,8 @@ void http_handle(api_ctx *api, const http_request *request, http_response *respo
 
 bool http_leave_loop(api_ctx *api)
 {
+    /* An allowance of work suits only handlers that stop at the first refusal. */
+    api->op.work_limit = (double)api->env->limits.max_work;
     return !api->is_on_loop || fail(&api->op, ERR_TOO_LARGE, "", "this request needs a worker");
 }
 

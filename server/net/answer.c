@@ -118,6 +118,20 @@ bool answer_on_loop(request *r)
     return true;
 }
 
+/* A decoder may rearrange the body where it lies, so a trial works on a copy. */
+static bool try_briefly(request *r, api_ctx *api)
+{
+    const request_body *body = &r->body;
+    http_request trial = r->http;
+    if (body->size > 0) {
+        const char *block = ctx_copy(&api->op, body->block, body->offset + body->size);
+        if (!block)
+            return false;
+        trial.body.bytes = block + body->offset;
+    }
+    return http_handle_within(api, &trial, trial_allowance, &r->response);
+}
+
 bool answer_on_worker(job *j, bool is_trial)
 {
     request *r = (request *)j;
@@ -127,7 +141,7 @@ bool answer_on_worker(job *j, bool is_trial)
     if (!is_trial) {
         api.op.team = r->service->team;
         http_handle(&api, &r->http, &r->response);
-    } else if (!http_handle_within(&api, &r->http, trial_allowance, &r->response)) {
+    } else if (!try_briefly(r, &api)) {
         return false;
     }
     conclude(r);
