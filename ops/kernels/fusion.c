@@ -1,20 +1,113 @@
 #include "ops/kernels/fusion.h"
 
-#define RELU(s) ((s) > 0 ? (s) : 0)
-#define RELU6(s) (RELU(s) < 6 ? RELU(s) : 6)
+#include <tgmath.h>
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and an operator */
-#define FUSED(suffix, T, Wrap, name, sign)                                                         \
-    BINARY_ROW(name##_##suffix, NO_ARGS, T, T, (Wrap)x sign(Wrap) y)                               \
-    BINARY_ROW(name##_relu_##suffix, NO_ARGS, T, T, RELU((T)((Wrap)x sign(Wrap) y)))               \
-    BINARY_ROW(name##_relu6_##suffix, NO_ARGS, T, T, RELU6((T)((Wrap)x sign(Wrap) y)))
+#include "ops/kernels/math32.h"
+#include "ops/kernels/transcendental.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators */
+#define RECTIFIERS(suffix, T, Wrap, unused)                                                        \
+    static inline T relu_##suffix(T s)                                                             \
+    {                                                                                              \
+        return s > 0 ? s : 0;                                                                      \
+    }                                                                                              \
+    static inline T relu6_##suffix(T s)                                                            \
+    {                                                                                              \
+        return relu_##suffix(s) < 6 ? relu_##suffix(s) : 6;                                        \
+    }
+EACH_FLOAT(RECTIFIERS, )
+EACH_INTEGER(RECTIFIERS, )
+
+#define RECTIFIED(ROW, name, suffix, T, formula)                                                   \
+    ROW(name##_relu_##suffix, NO_ARGS, T, T, relu_##suffix((T)(formula)))                          \
+    ROW(name##_relu6_##suffix, NO_ARGS, T, T, relu6_##suffix((T)(formula)))
+
+#define ALONE(suffix, T, Wrap, unused) RECTIFIED(UNARY_ROW, alone, suffix, T, x)
+EACH_FLOAT(ALONE, )
+ALONE(i32, int32_t, uint32_t, )
+
+#define RING(suffix, T, Wrap, unused)                                                              \
+    RECTIFIED(BINARY_ROW, add, suffix, T, (Wrap)x + (Wrap)y)                                       \
+    RECTIFIED(BINARY_ROW, subtract, suffix, T, (Wrap)x - (Wrap)y)                                  \
+    RECTIFIED(BINARY_ROW, multiply, suffix, T, (Wrap)x *(Wrap)y)
+EACH_FLOAT(RING, )
+EACH_INTEGER(RING, )
+
+#define QUOTIENT(suffix, T, Wrap, formula) RECTIFIED(BINARY_ROW, divide, suffix, T, formula)
+EACH_FLOAT(QUOTIENT, x / y)
+EACH_UNSIGNED(QUOTIENT, y != 0 ? x / y : 0)
+EACH_SIGNED(QUOTIENT, y == -1 ? (int64_t)(0 - (uint64_t)x) : y != 0 ? x / y : 0)
+
+#define TERNARY_ROW(name, Args, T, Out, formula)                                                   \
+    static void name(const row *r)                                                                 \
+    {                                                                                              \
+        const T *first = r->in[0], *second = r->in[1], *third = r->in[2];                          \
+        Out *out = r->out;                                                                         \
+        const size_t count = r->count;                                                             \
+        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
+        {                                                                                          \
+            const T x = first[i], y = second[i], z = third[i];                                     \
+            out[i] = formula;                                                                      \
+        }                                                                                          \
+    }
+
+enum { BLOCK = 256 };
+
+#define AFFINE(suffix, T, type)                                                                    \
+    TERNARY_ROW(multiply_add_##suffix, NO_ARGS, T, T, fma(x, y, z))                                \
+    RECTIFIED(TERNARY_ROW, multiply_add, suffix, T, fma(x, y, z))                                  \
+    UNARY_ROW(affine_##suffix, real_args, T, T, fma((T)args.alpha, x, (T)args.beta))               \
+    static void affine_power_##suffix(const row *r)                                                \
+    {                                                                                              \
+        const T *x = r->in[0], *y = r->in[1];                                                      \
+        for (size_t at = 0; at < r->count; at += BLOCK) {                                          \
+            T bases[BLOCK];                                                                        \
+            size_t count = r->count - at < BLOCK ? r->count - at : BLOCK;                          \
+            affine_##suffix(&(row){count, {x + at}, bases, r->args});                              \
+            ISA_NAME(power).on[type](&(row){count, {bases, y + at}, (T *)r->out + at});            \
+        }                                                                                          \
+    }
 /* NOLINTEND(bugprone-macro-parentheses) */
+AFFINE(f32, float, DT_F32)
+AFFINE(f64, double, DT_F64)
 
-EACH_FLOAT(FUSED, add, +)
-EACH_INTEGER(FUSED, add, +)
+/* e^t is e^high * (1 + low), where `low` is what FP32 cannot hold of t. */
+ALWAYS_INLINE float exp_of_wide(double t)
+{
+    float high = (float)t, low = (float)(t - high), e = exp_f32(high);
+    return (fabsf(high) < 128) & (e < INFINITY) ? fmaf(e, low, e) : e;
+}
 
-const fused_kernels ISA_NAME(fused_add) = {
-    .plain = {{FLOAT_ROWS(add), INTEGER_ROWS(add)}},
-    .relu = {{FLOAT_ROWS(add_relu), INTEGER_ROWS(add_relu)}},
-    .relu6 = {{FLOAT_ROWS(add_relu6), INTEGER_ROWS(add_relu6)}},
+UNARY_ROW(affine_exponential_f32, real_args, float, float, exp_of_wide(args.alpha *x + args.beta))
+
+#define ON_FLOAT_LANES(name)                                                                       \
+    {                                                                                              \
+        {{FLOAT_ROWS(name##_relu)}},                                                               \
+        {                                                                                          \
+            {                                                                                      \
+                FLOAT_ROWS(name##_relu6)                                                           \
+            }                                                                                      \
+        }                                                                                          \
+    }
+#define ON_NUMBERS(name)                                                                           \
+    {                                                                                              \
+        {{FLOAT_ROWS(name##_relu), INTEGER_ROWS(name##_relu)}},                                    \
+        {                                                                                          \
+            {                                                                                      \
+                FLOAT_ROWS(name##_relu6), INTEGER_ROWS(name##_relu6)                               \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+const rectified_kernels ISA_NAME(rectified) = {
+    {{FLOAT_ROWS(alone_relu), [DT_I32] = alone_relu_i32}},
+    {{FLOAT_ROWS(alone_relu6), [DT_I32] = alone_relu6_i32}},
 };
+const rectified_kernels ISA_NAME(rectified_add) = ON_NUMBERS(add);
+const rectified_kernels ISA_NAME(rectified_subtract) = ON_NUMBERS(subtract);
+const rectified_kernels ISA_NAME(rectified_multiply) = ON_NUMBERS(multiply);
+const rectified_kernels ISA_NAME(rectified_divide) = ON_NUMBERS(divide);
+const rectified_kernels ISA_NAME(rectified_multiply_add) = ON_FLOAT_LANES(multiply_add);
+const row_kernel ISA_NAME(multiply_add) = {{FLOAT_ROWS(multiply_add)}};
+const row_kernel ISA_NAME(affine_exponential) = {{[DT_F32] = affine_exponential_f32}};
+const row_kernel ISA_NAME(affine_power) = {{FLOAT_ROWS(affine_power)}};

@@ -126,8 +126,10 @@ def stored_batches(options, arithmetics):
 def random_batches(options, dialect, arithmetics):
     for op in program.operators(dialect, options.ops):
         for arithmetic in arithmetics:
-            if arithmetic in op["arithmetics"]:
-                cases = program.random_cases(op["name"], arithmetic, options.seed, options.count)
+            if arithmetic in op["arithmetics"] and options.datatype in (None, *op["datatypes"]):
+                cases = program.random_cases(
+                    op["name"], arithmetic, options.seed, options.count, options.datatype
+                )
                 yield op["name"], arithmetic, cases
 
 
@@ -138,6 +140,7 @@ def parse_options():
     parser.add_argument("--count", type=int, default=100, help="cases per operator and arithmetic")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--arithmetic", help="default: each one that both sides have")
+    parser.add_argument("--datatype", type=str.upper, help="of the first input; default: any")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="run these, not random ones")
     parser.add_argument("--record", type=int, metavar="N", help="keep N cases as golden vectors")
     return parser.parse_intermixed_args()

@@ -36,8 +36,9 @@ def operators(dialect, names=()):
     return [known[folded(name)] for name in names] or list(known.values())
 
 
-def random_cases(op, arithmetic, seed, count):
-    lines = output_of("cases", op, "--seed", seed, "--count", count, "--arithmetic", arithmetic)
+def random_cases(op, arithmetic, seed, count, datatype):
+    flags = ["--seed", seed, "--count", count, "--arithmetic", arithmetic]
+    lines = output_of("cases", op, *flags, *(["--datatype", datatype] if datatype else []))
     return [{"arithmetic": arithmetic} | case for case in parse_cases(lines)]
 
 

@@ -1,45 +1,32 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
-#include "ops/kernels/fusion.h"
-
-typedef struct {
-    int activation_type;
-} attrs;
+#include "ops/dialects/mindspore/shared/quantized.h"
+#include "ops/kernels/arithmetic.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    int activation = ((const attrs *)node->attrs)->activation_type;
-    const fused_kernels *add = KERNEL(ctx->isa, fused_add);
-    const row_kernel *kernel = activation == MINDSPORE_NO_ACTIVATION ? &add->plain
-                               : activation == MINDSPORE_RELU        ? &add->relu
-                               : activation == MINDSPORE_RELU6       ? &add->relu6
-                                                                     : NULL;
-    if (!kernel)
-        return fail_attribute(ctx, "activation_type",
-                              "activation_type %s (%d) has no kernel in MindSpore; give "
-                              "NO_ACTIVATION, RELU or RELU6",
-                              mindspore_activations[activation], activation);
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel});
+    if (mindspore_is_quantized(node))
+        return mindspore_quantized_add(ctx, node, plan,
+                                       ((const fusion_attrs *)node->attrs)->activation_type);
+    return mindspore_fused_plan(ctx, node, plan, KERNEL(ctx->isa, add),
+                                KERNEL(ctx->isa, rectified_add));
 }
 
 const op_def mindspore_add_fusion[] = {
     {
         .name = "AddFusion",
         .summary = "x + y with broadcasting, then the activation.",
-        .notes = "opserve's own rules, where MindSpore has none or several: integer sums wrap "
-                 "before the activation; RELU and RELU6 turn NaN and -0 into +0; an unknown size "
-                 "against a known one gives the known one.",
-        .verified = MINDSPORE_SOURCE_READ,
+        .notes = FUSED_NOTES
+        "An unknown size against a known one gives the known one. INT8 with quantization follows "
+        "Lite's kernel: TFLite's recipe, but with scales kept in FP64. Known defect, followed: "
+        "that kernel ignores any activation but RELU and RELU6.",
+        .verified = MINDSPORE_LITE_RUN,
         .meaning = "add",
-        .inputs = PORTS({"x"}, {"y"}),
-        .outputs = PORTS({"output"}),
-        .types[TYPE_T] = {.accepted = MINDSPORE_NUMERIC},
-        .attrs = ATTRS(attrs, {ATTR(attrs, activation_type, ATTR_ENUM),
-                               .names = mindspore_activations, .fallback = "NO_ACTIVATION",
-                               .doc = "Any serves for shapes; NO_ACTIVATION, RELU and RELU6 run.",
-                               .role = ROLE_ACTIVATION, .samples = "NO_ACTIVATION|RELU|RELU6"}),
-        .infer = infer_broadcast,
-        .prepare = prepare,
+        MINDSPORE_BINARY(MINDSPORE_NUMERIC),
+        .types[TYPE_T].may_be_quantized = ON_I8,
+        .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
+        .arithmetics = HAS_CUSTOM,
         .propose = propose_broadcast,
+        .prepare = prepare,
     },
     {0},
 };

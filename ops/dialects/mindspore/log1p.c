@@ -15,8 +15,9 @@ const op_def mindspore_log1p[] = {
         .notes =
             "-1 gives -Infinity and anything below it NaN, as in the 1.x GPU kernel. MindSpore "
             "promises no accuracy; opserve's FP32 is within 1 ulp, and its FP16 is correctly "
-            "rounded.",
-        .verified = MINDSPORE_SOURCE_READ,
+            "rounded. Known defect, not followed: the CPU kernel of MindSpore 2.10 adds 1 first, "
+            "so small x lose their accuracy. Lite fails below -1.",
+        .verified = MINDSPORE_BOTH_RUN,
         .meaning = "log1p",
         .inputs = PORTS({"x"}),
         .outputs = PORTS({"output"}),

@@ -45,8 +45,8 @@ const op_def mindspore_prelu[] = {
             "weight[c] * input_x where input_x < 0, otherwise input_x, for channel c on axis 1.",
         .notes = "A weight of length 1 serves every channel. TFLite, ONE and ONNX broadcast their "
                  "slopes from the last axis instead. opserve's own rule: an unknown channel count "
-                 "or weight length is not checked.",
-        .verified = MINDSPORE_SOURCE_READ,
+                 "or weight length is not checked. MindSpore 2.x also takes ranks 0 and 1.",
+        .verified = MINDSPORE_CORE_RUN " The checks on shapes follow the source of 1.x.",
         .meaning = "prelu",
         .inputs = PORTS({"input_x"}, {"weight"}),
         .outputs = PORTS({"output"}),

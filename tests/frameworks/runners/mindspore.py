@@ -107,6 +107,13 @@ def scale_fusion(a, x, scale, offset=None):
     return activate(a, (x.astype(mindspore.float64) * aligned(scale) + shift).astype(x.dtype))
 
 
+def bias_add(a, x, bias):
+    """The CPU kernel has only NCHW."""
+    if enum_name({"format": "NHWC"} | a, "format") == "NCHW":
+        return ops.BiasAdd()(x, bias)
+    return ops.BiasAdd()(x.reshape((-1, bias.size)), bias.reshape((-1,))).reshape(x.shape)
+
+
 def prelu_fusion(a, x, weight):
     rows = x.reshape((-1, x.shape[-1] if x.ndim else 1))
     return ops.PReLU()(rows, weight.reshape((-1,))).reshape(x.shape)
@@ -117,7 +124,7 @@ COMPOSED = {
     "Activation": activate,
     "AddFusion": lambda a, x, y: activate(a, ops.Add()(x, y)),
     "AddN": lambda a, *terms: ops.AddN()(terms),
-    "BiasAdd": lambda a, x, bias: ops.Add()(x, bias),
+    "BiasAdd": bias_add,
     "Clip": lambda a, x: ops.clamp(x, like(x, number(a, "min")), like(x, number(a, "max"))),
     "DivFusion": lambda a, x, y: activate(a, ops.RealDiv()(x, y)),
     "Eltwise": lambda a, x, y: ELTWISE[enum_name(a, "mode")]()(x, y),

@@ -17,6 +17,10 @@ ARITHMETICS = ["reference"]
 VERSION = "2.0.0"
 PACKAGE = Path(sys.prefix) / f"lite-{VERSION}" / "mindspore_lite"
 DTYPES_BY_ID = {number: DTYPES[name] for name, number in mindspore_lite_model.TYPE_IDS.items()}
+AS_ACTIVATION = {
+    "mindspore.LeakyRelu": ("LEAKY_RELU", "negative_slope"),
+    "mindspore.Elu": ("ELU", "alpha"),
+}
 Receiver = ctypes.CFUNCTYPE(
     None, ctypes.c_int, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_size_t] * 3
 )
@@ -53,11 +57,11 @@ run_model = load_bridge()
 
 
 def as_lite_has_it(case):
-    """Lite loads LeakyRelu only as an Activation, which calls the same kernels."""
-    if case["op"] != "mindspore.LeakyRelu":
+    """Lite loads LeakyRelu and Elu only as an Activation."""
+    if case["op"] not in AS_ACTIVATION:
         return case
-    slope = case.get("attributes", {}).get("negative_slope", 0)
-    attributes = {"activation_type": "LEAKY_RELU", "alpha": slope}
+    activation, alpha = AS_ACTIVATION[case["op"]]
+    attributes = {"activation_type": activation, "alpha": case.get("attributes", {}).get(alpha, 0)}
     return case | {"op": "mindspore.Activation", "attributes": attributes}
 
 

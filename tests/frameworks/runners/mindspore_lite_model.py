@@ -88,7 +88,7 @@ def add_tensor(builder, tensor, name):
     shape = to_array(tensor).shape if "data" in tensor else []
     children = {2: builder.integers(shape), 9: builder.CreateString(name)}
     if quantization := tensor.get("quantization"):
-        scale = float(np.float32(quantization["scale"]))
+        scale = float(quantization["scale"])
         zero_point = quantization.get("zero_point", 0)
         parameters = {0: ("Float64", scale), 1: ("Int32", zero_point), 6: ("Bool", True)}
         children[7] = builder.tables([builder.table(parameters)])

@@ -1,0 +1,33 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/families/fold.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return fold_plan(ctx, node, plan, &(fold_spec){.kernel = KERNEL(ctx->isa, add)});
+}
+
+static void propose(op_draft *draft)
+{
+    if (rng_one_in(draft->rng, 4))
+        propose_broadcast(draft);
+}
+
+const op_def mindspore_add_n[] = {
+    {
+        .name = "AddN",
+        .summary = "The sum of the inputs, from first to last, with broadcasting.",
+        .notes = "opserve's own rules: integers wrap; FP16 is summed in FP32 and rounded once; one "
+                 "input is copied; all inputs broadcast. MindSpore 2.10 wants equal shapes, and "
+                 "Lite two or more inputs of equal rank.",
+        .verified = MINDSPORE_BOTH_RUN,
+        .meaning = "sum",
+        .inputs = PORTS({"inputs", .flags = PORT_VARIADIC}),
+        .outputs = PORTS({"output"}),
+        .types[TYPE_T].accepted = MINDSPORE_NUMERIC,
+        .infer = infer_broadcast,
+        .propose = propose,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,29 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/families/division.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    int activation = ((const fusion_attrs *)node->attrs)->activation_type;
+    const row_kernel *kernel = mindspore_fused_kernel(ctx, activation, KERNEL(ctx->isa, divide),
+                                                      KERNEL(ctx->isa, rectified_divide));
+    return kernel && division_plan(ctx, node, plan, kernel);
+}
+
+const op_def mindspore_div_fusion[] = {
+    {
+        .name = "DivFusion",
+        .summary = "x / y with broadcasting, then the activation.",
+        .notes = FUSED_NOTES "Integers round toward zero. An integer divisor of 0 is refused. "
+                             "Known defect, not followed: Lite 2.0.0 skips the activation when one "
+                             "operand is a single value or repeats along the last axis. "
+                             "Lite's quantized kernel is not reproduced.",
+        .verified = MINDSPORE_LITE_RUN,
+        .meaning = "div",
+        MINDSPORE_BINARY(MINDSPORE_NUMERIC),
+        .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
+        .propose = propose_division,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,17 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/kernels/logic.h"
+
+MINDSPORE_PREPARE(is_equal)
+
+const op_def mindspore_equal[] = {
+    {
+        .name = "Equal",
+        .summary = "Whether x == y, with broadcasting.",
+        .notes = "A NaN on either side gives false, and -0 equals +0.",
+        .verified = MINDSPORE_BOTH_RUN,
+        .meaning = "equal",
+        MINDSPORE_COMPARISON(MINDSPORE_NUMERIC | ON_BOOL),
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,17 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/kernels/logic.h"
+
+MINDSPORE_PREPARE(is_greater)
+
+const op_def mindspore_greater[] = {
+    {
+        .name = "Greater",
+        .summary = "Whether x > y, with broadcasting.",
+        .notes = "A NaN on either side gives false, and -0 equals +0.",
+        .verified = MINDSPORE_BOTH_RUN,
+        .meaning = "greater",
+        MINDSPORE_COMPARISON(MINDSPORE_NUMERIC),
+        .prepare = prepare,
+    },
+    {0},
+};

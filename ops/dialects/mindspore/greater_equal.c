@@ -1,0 +1,17 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/kernels/logic.h"
+
+MINDSPORE_PREPARE(is_greater_or_equal)
+
+const op_def mindspore_greater_equal[] = {
+    {
+        .name = "GreaterEqual",
+        .summary = "Whether x >= y, with broadcasting.",
+        .notes = "A NaN on either side gives false, and -0 equals +0.",
+        .verified = MINDSPORE_BOTH_RUN,
+        .meaning = "greater_or_equal",
+        MINDSPORE_COMPARISON(MINDSPORE_NUMERIC),
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,17 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/kernels/transcendental.h"
+
+MINDSPORE_PREPARE(sine)
+
+const op_def mindspore_sin[] = {
+    {
+        .name = "Sin",
+        .summary = "The sine of x, in radians.",
+        .verified = MINDSPORE_BOTH_RUN,
+        .meaning = "sin",
+        MINDSPORE_UNARY(ON_IEEE_FLOATS),
+        .tolerance = WITHIN_ULPS(2),
+        .prepare = prepare,
+    },
+    {0},
+};

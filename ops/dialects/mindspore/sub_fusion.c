@@ -1,0 +1,24 @@
+#include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return mindspore_fused_plan(ctx, node, plan, KERNEL(ctx->isa, subtract),
+                                KERNEL(ctx->isa, rectified_subtract));
+}
+
+const op_def mindspore_sub_fusion[] = {
+    {
+        .name = "SubFusion",
+        .summary = "x - y with broadcasting, then the activation.",
+        .notes = FUSED_NOTES "Unlike TFLite's, a float result may be infinite. "
+                             "Lite's quantized kernel is not reproduced.",
+        .verified = MINDSPORE_LITE_RUN,
+        .meaning = "sub",
+        MINDSPORE_BINARY(MINDSPORE_NUMERIC),
+        .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
+        .propose = propose_broadcast,
+        .prepare = prepare,
+    },
+    {0},
+};
