@@ -1,0 +1,138 @@
+#include <math.h>
+
+#include "ops/families/contraction/tiling.h"
+
+size_t contraction_channels(const op_node *node, const contraction *c)
+{
+    return tensor_count(&node->out[0]) == 0 ? 0 : c->groups * c->columns;
+}
+
+void contraction_add_bias(contraction *c, const op_node *node, size_t port)
+{
+    c->has_bias = port < node->input_count && tensor_is_present(&node->in[port]);
+    c->bias_port = port;
+    c->bias_channel_step = 1;
+}
+
+size_t operand_start(const contraction *c, const contraction_operand *operand, size_t batch,
+                     size_t group)
+{
+    size_t own = 0, step = 1;
+    for (int back = 1; back <= operand->batch.rank; back++) {
+        size_t size = (size_t)c->batch.dims[c->batch.rank - back];
+        size_t own_size = (size_t)operand->batch.dims[operand->batch.rank - back];
+        own += own_size == 1 ? 0 : batch % size * step;
+        step *= own_size;
+        batch /= size;
+    }
+    return own * operand->step.batch + group * operand->step.group;
+}
+
+static bool is_pointwise(const window_axis *a, int64_t spread)
+{
+    return a->kernel == 1 && a->stride == 1 && spread == 1 && a->before == 0 &&
+           a->input == a->output;
+}
+
+/* Makes the window a forward one, with as few axes as it can have. */
+static void restate_window(contraction_plan *p)
+{
+    window *w = &p->c.window;
+    int rank = 0;
+    p->taps = p->c.depth > 0;
+    p->positions = 1;
+    for (int i = 0; i < w->rank; i++) {
+        window_axis a = w->axes[i];
+        int64_t spread = p->c.is_transposed ? a.stride : 1;
+        if (p->c.is_transposed) {
+            a.before = window_extent(&a) - 1 - a.before;
+            a.stride = 1;
+        }
+        p->taps *= (size_t)a.kernel;
+        p->positions *= (size_t)a.output;
+        window_axis *last = &w->axes[rank > 0 ? rank - 1 : 0];
+        bool follows_pointwise = rank > 0 && is_pointwise(last, p->spread[rank - 1]);
+        if (follows_pointwise && is_pointwise(&a, spread)) {
+            last->input = last->output *= a.output;
+            continue;
+        }
+        rank -= follows_pointwise && last->output == 1;
+        p->spread[rank] = spread;
+        w->axes[rank++] = a;
+    }
+    w->rank = rank;
+}
+
+static bool execute(op_ctx *ctx, const op_node *node, const void *state)
+{
+    const contraction_plan *p = state;
+    const packed_weights *weights = p->weights;
+    if (p->tiling && !weights && !(weights = pack_weights(ctx, node, p)))
+        return false;
+    return weights && weights->suit_tiles ? run_tiles(ctx, node, p, weights)
+                                          : run_elements(ctx, node, p);
+}
+
+static bool complete_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
+                          const contraction_plan *draft)
+{
+    contraction_plan *p = ctx_copy(ctx, draft, sizeof *draft);
+    *plan = (op_plan){p, execute, trace_contraction};
+    if (!p || tensor_count(&node->out[0]) == 0)
+        return p != NULL;
+    p->c.reads_padding &= !p->c.is_transposed;
+    restate_window(p);
+    if (!choose_tiling(ctx, node, p))
+        return false;
+    bool are_constant =
+        node->in[p->c.weights.port].data && (!p->c.has_bias || node->in[p->c.bias_port].data);
+    return !p->tiling || !are_constant || (p->weights = pack_weights(ctx, node, p));
+}
+
+bool float_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
+                            float_recipe recipe)
+{
+    return complete_plan(ctx, node, plan,
+                         &(contraction_plan){.c = *c, .is_float = true, .floats = recipe});
+}
+
+bool integer_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
+                              const integer_recipe *recipe)
+{
+    contraction_plan p = {.c = *c, .integers = *recipe};
+    p.c.reads_padding = (node->arithmetic.faults & FAULT_ZERO_PADDING) != 0;
+    return complete_plan(ctx, node, plan, &p);
+}
+
+static double largest_finite(const op_ctx *ctx, const tensor *t)
+{
+    if (!t || !t->data)
+        return 0;
+    if (t->dtype == DT_F32)
+        return KERNEL(ctx->isa, float_tiles)->largest_finite(t->data, tensor_count(t));
+    double largest = 0;
+    for (size_t i = 0, count = tensor_count(t); i < count; i++) {
+        double magnitude = fabs(tensor_real(t, i));
+        largest = isfinite(magnitude) && magnitude > largest ? magnitude : largest;
+    }
+    return largest;
+}
+
+void contraction_estimate(op_ctx *ctx, op_node *node, const tensor *input, const tensor *weights,
+                          const tensor *bias, double terms)
+{
+    node->work = (double)tensor_count(&node->out[0]) * terms;
+    dtype type = input->dtype;
+    if (!dtype_in(type, ON_FLOATS))
+        return;
+    node->tolerance.rtol = type == DT_F16    ? 0x1p-10
+                           : type == DT_BF16 ? 0x1p-7
+                           : type == DT_F64  ? 2e-14
+                                             : 1e-5;
+    if (!input->data || !weights->data)
+        return;
+    double reach = terms * largest_finite(ctx, input) * largest_finite(ctx, weights) +
+                   largest_finite(ctx, bias);
+    if (isfinite(reach))
+        node->tolerance.atol = reach * (type == DT_F64 ? 0x1p-51 : 0x1p-22);
+}
