@@ -1,7 +1,8 @@
 /* Sums of products: every convolution and matrix product, in any layout.
  *
  *   output[batch, group, position, column] = bias + the sum, over taps and then depth, of
- *       input[batch, group, source(position, tap), depth] * weights[batch, group, tap, depth, column]
+ *       input[batch, group, source(position, tap), depth] * weights[batch, group, tap, depth,
+ * column]
  *
  * A channel is group * columns + column. Floats are summed in that order, each term by one fused
  * multiply-add, so all instruction sets and thread counts give the same bits. */

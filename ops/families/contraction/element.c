@@ -73,7 +73,8 @@ static bool add_tap_quickly(summation *s, size_t x_at, size_t w_at)
         const int16_t *x = s->input->data, *w = s->weights->data;
         int64_t x_zero = s->plan->integers.input_zero_point, w_zero = s->weight_zero_point;
         for (size_t i = 0; i < c->depth; i++)
-            sum.bits += (uint64_t)((x[x_at + i * x_step] - x_zero) * (w[w_at + i * w_step] - w_zero));
+            sum.bits +=
+                (uint64_t)((x[x_at + i * x_step] - x_zero) * (w[w_at + i * w_step] - w_zero));
     } else {
         return false;
     }
@@ -166,8 +167,8 @@ static int64_t finish_integer(const integer_recipe *r, uint64_t sum, int64_t bia
     trace_integer(trace, "accumulator", accumulator, "sum + bias, in %d bits", bits);
     if (!r->rescalers)
         return accumulator;
-    return code_from(&r->range,
-                     rescale_wide(&r->rescalers[channel], accumulator, "accumulator", trace), trace);
+    return code_from(
+        &r->range, rescale_wide(&r->rescalers[channel], accumulator, "accumulator", trace), trace);
 }
 
 static void finish(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,

@@ -2,10 +2,10 @@
 #include "ops/families/contraction/tiling.h"
 
 enum {
-    BLOCK_ROWS = 96,          /* their sums stay in the first-level cache until they are finished */
-    ITEMS_PER_WORKER = 8,     /* so that the workers end together */
-    LONGEST_ITEM = 1 << 28,   /* in multiply-adds, so that a cancellation is noticed */
-    PANELS_PER_LINE = 4,      /* workers that share a cache line of the output slow each other */
+    BLOCK_ROWS = 96,        /* their sums stay in the first-level cache until they are finished */
+    ITEMS_PER_WORKER = 8,   /* so that the workers end together */
+    LONGEST_ITEM = 1 << 28, /* in multiply-adds, so that a cancellation is noticed */
+    PANELS_PER_LINE = 4,    /* workers that share a cache line of the output slow each other */
     TERMS_PER_UNIT_OF_WORK = 4,
 };
 
@@ -103,8 +103,8 @@ static void run_panel(const tile_job *job, band_place at, size_t index, const vo
         b.rows = left <= BLOCK_ROWS ? left : left < BLOCK_ROWS + 8 ? BLOCK_ROWS / 2 : BLOCK_ROWS;
         b.position = first + row;
         b.index = start + b.position * step->position;
-        tile_kernel(job)(&(tile){input, weights, t->row_starts + row, t->run_starts, b.rows, t->runs,
-                                 t->run_length, b.panel->initial, &sums});
+        tile_kernel(job)(&(tile){input, weights, t->row_starts + row, t->run_starts, b.rows,
+                                 t->runs, t->run_length, b.panel->initial, &sums});
         if (b.panel->finisher == FINISH_ELEMENTS)
             store_elements(job, &b);
         else if (b.panel->finisher == FINISH_CODES)
@@ -125,7 +125,8 @@ static void run_items(void *state, size_t begin, size_t end, size_t worker)
                                   .step = {.batch = t->slices * t->panels, .group = t->panels}};
     for (size_t item = begin; item < end; item++) {
         size_t pass = item / job->parts, first = item % job->parts * job->panels_per_part;
-        band_place at = {pass / t->slices / t->bands, pass / t->slices % t->bands, pass % t->slices};
+        band_place at = {pass / t->slices / t->bands, pass / t->slices % t->bands,
+                         pass % t->slices};
         const void *input = stage_band(job->set, job->node, p, at, widened + job->widened_bytes);
         size_t start = operand_start(&p->c, &panels, at.batch, at.slice);
         for (size_t i = first; i < smaller(first + job->panels_per_part, t->panels); i++) {

@@ -69,14 +69,15 @@ static void stage_line(const staging *s, char *to, size_t source, int64_t first)
     if (begin >= end)
         return;
     size_t before = (size_t)(begin * spread - first), count = (size_t)(end - begin);
-    size_t after = (size_t)((end - 1) * spread + 1 - first), position_step = p->c.input.step.position;
+    size_t after = (size_t)((end - 1) * spread + 1 - first),
+           position_step = p->c.input.step.position;
     fill_padding(p, to, before * step);
     fill_padding(p, to + after * step * staged_size(p), (size - after) * step);
     source += (size_t)begin * position_step;
-    convert(s, (block_copy){to + before * step * staged_size(p),
-                            (const char *)s->input->data + source * dtype_size(s->input->dtype),
-                            count, s->channels, step * (size_t)spread, position_step,
-                            s->channel_step});
+    convert(s,
+            (block_copy){to + before * step * staged_size(p),
+                         (const char *)s->input->data + source * dtype_size(s->input->dtype), count,
+                         s->channels, step * (size_t)spread, position_step, s->channel_step});
 }
 
 static void stage_axis(const staging *s, int axis, char *to, size_t start, size_t position,

@@ -6,7 +6,8 @@
  * one is read by a single panel, and stays in the first. */
 enum { DENSE_BAND_BYTES = 160 << 10, DEPTHWISE_BAND_BYTES = 24 << 10, BAND_POSITIONS = 256 };
 
-/* Staging and packing may multiply a tensor's size by this, plus some elements that are no burden. */
+/* Staging and packing may multiply a tensor's size by this, plus some elements that are no burden.
+ */
 enum { MOST_GROWTH = 4, SMALL_COUNT = 1 << 18 };
 
 static bool has_tile_types(const op_node *node, const contraction_plan *p)
@@ -61,7 +62,8 @@ static bool lay_out_band(const op_node *node, const contraction_plan *p, tiling 
                         p->c.input.step.depth == 1;
     size_t step = t->reads_in_place ? p->c.input.step.position : channels;
     for (int i = w->rank - 1; i >= 0; i--) {
-        t->sizes[i] = (size_t)span(&w->axes[i], i == 0 ? t->band_height : (size_t)w->axes[i].output);
+        t->sizes[i] =
+            (size_t)span(&w->axes[i], i == 0 ? t->band_height : (size_t)w->axes[i].output);
         t->steps[i] = step;
         step *= t->sizes[i];
     }

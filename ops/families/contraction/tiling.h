@@ -11,7 +11,7 @@
 
 typedef struct tiling {
     bool is_depthwise;
-    bool reads_in_place; /* the input already is what staging would make */
+    bool reads_in_place;   /* the input already is what staging would make */
     size_t slices, panels; /* panels of one slice */
     size_t bands, band_height, band_positions;
 

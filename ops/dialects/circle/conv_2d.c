@@ -1,0 +1,26 @@
+#include "ops/dialects/circle/shared/layer.h"
+
+LAYER_HOOKS(circle, CONV)
+
+const op_def circle_conv_2d[] = {
+    {
+        .name = "Conv2D",
+        .summary = "Two-dimensional convolution of an NHWC input, plus a bias.",
+        .notes =
+            CIRCLE_CONV_NOTES "There are no groups. "
+                              "The ratio is computed in FP64 for per-tensor UINT8, and otherwise "
+                              "from an FP32 product: the reverse of TensorFlow Lite. " SUM_NOTES,
+        .verified = CIRCLE_CONV_VERIFIED,
+        .meaning = "conv",
+        .inputs = CONV_PORTS,
+        .outputs = PORTS({"output"}),
+        .types = {LAYER_TYPES(TFLITE_CODES, TFLITE_CODES)},
+        .attrs = ATTRS(layer_attrs, CONV_ATTRS, QUANTIZED_BIAS_TYPE_ATTR),
+        .arithmetics = HAS_CUSTOM,
+        .tolerance = SUM_TOLERANCE,
+        .infer = infer,
+        .prepare = prepare,
+        .propose = propose,
+    },
+    {0},
+};
