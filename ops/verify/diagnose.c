@@ -280,3 +280,26 @@ bool narrow_hypotheses(op_ctx *ctx, const op_run *run, const tensor_comparison *
     }
     return true;
 }
+
+bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed)
+{
+    const op_node *node = &run->node;
+    tensor_comparison *outputs = ctx_alloc(ctx, node->output_count, sizeof *outputs);
+    for (size_t i = 0; i < node->output_count; i++) {
+        op_tolerance tolerance = default_tolerance(node, node->out[i].dtype);
+        if (!outputs ||
+            !compare_tensors(ctx, &tolerance, &node->out[i], &node->out[i], NULL, &outputs[i]))
+            return false;
+    }
+    const evidence e = {ctx, run, outputs};
+    for (size_t i = 0; i < hypothesis_count && !hypotheses[i].is_extra; i++) {
+        for (size_t choice = 0; choice < hypotheses[i].choices; choice++) {
+            outcome o = {0};
+            if (!(exposed->choices[i] >> choice & 1u) &&
+                !try_choice(&e, &hypotheses[i], choice, false, &o))
+                return false;
+            exposed->choices[i] |= (uint32_t)(o.is_counted && !fits(&o)) << choice;
+        }
+    }
+    return true;
+}

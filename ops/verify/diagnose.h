@@ -3,7 +3,7 @@
 
 #include "ops/verify/compare.h"
 
-enum { MAX_NEAR_MISSES = 3 };
+enum { MAX_HYPOTHESES = 32, MAX_NEAR_MISSES = 3 };
 
 typedef struct {
     const char *name;
@@ -39,3 +39,11 @@ const char *hypothesis_name(size_t index);
 /* Drops from `set` each hypothesis that these outputs refute, even if they match the reference. */
 bool narrow_hypotheses(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
                        hypothesis_set *set);
+
+/* Bit c of choices[h] stands for choice c of hypothesis h. */
+typedef struct {
+    uint32_t choices[MAX_HYPOTHESES];
+} mistake_set;
+
+/* Adds each variant of a fixed cause that would put the run's outputs out of tolerance. */
+bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed);

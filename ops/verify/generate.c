@@ -1,10 +1,16 @@
 #include "ops/verify/generate.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 
-enum { ATTEMPTS = 400, DEFAULT_MAX_RANK = 4, DEFAULT_MAX_SIZE = 19, EXAMPLE_RANK = 2 };
+#include "ops/verify/aim.h"
+
+enum {
+    ATTEMPTS = 400,
+    ATTEMPTS_IN_TURN = 40, /* at the datatype whose turn it is; after these any will do */
+    DEFAULT_MAX_RANK = 4,
+    DEFAULT_MAX_SIZE = 19,
+    EXAMPLE_RANK = 2,
+};
 
 static dtype draw_dtype(op_draft *draft, dtype_set set)
 {
@@ -14,21 +20,6 @@ static dtype draw_dtype(op_draft *draft, dtype_set set)
          skip--)
         set &= set - 1;
     return set ? (dtype)__builtin_ctz(set) : DT_NONE;
-}
-
-static void draw_quantization(op_draft *draft, tensor *t)
-{
-    bool is_wide = dtype_size(t->dtype) > 1;
-    bool ties_often = draft->is_example || rng_one_in(draft->rng, 3);
-    double scale = ties_often
-                       ? ldexp(1, (int)rng_between(draft->rng, -7, -4) - (is_wide ? 8 : 0))
-                       : (double)rng_between(draft->rng, 80000, 999999) / (is_wide ? 1e9 : 1e7);
-    int64_t low = dtype_min(t->dtype), zero_point = 0;
-    if (!is_wide)
-        zero_point = low + (rng_one_in(draft->rng, 8) && !draft->is_example
-                                ? 255 * rng_between(draft->rng, 0, 1)
-                                : rng_between(draft->rng, 64, 192));
-    draft_quantize(draft, t, scale, zero_point);
 }
 
 static const char *draw_sample(op_draft *draft, const char *samples)
@@ -62,6 +53,7 @@ static void draw_attribute(op_draft *draft, const attr_def *attr)
 typedef struct {
     dtype dtypes[TYPE_VARIABLES];
     bool quantizes; /* where the operator leaves that open */
+    scale_style scales;
     shape shape;
 } common_draw;
 
@@ -71,11 +63,17 @@ static tensor draw_tensor(op_draft *draft, const port_def *port, const common_dr
     tensor t = {.dtype = common->dtypes[port->type], .shape = common->shape};
     dtype_set quantized = rule->quantized | (common->quantizes ? rule->may_be_quantized : 0);
     if (dtype_in(t.dtype, quantized) && !(port->flags & PORT_KEEPS_QUANTIZATION))
-        draw_quantization(draft, &t);
+        aim_quantization(draft, common->scales, &t);
     return t;
 }
 
-static bool draw_tensors(op_draft *draft, dtype_set wanted)
+/* The port whose datatype and rank the constraints speak of. */
+static const port_def *leading_port(const op_def *def)
+{
+    return port_count(def->inputs) > 0 ? def->inputs : def->outputs;
+}
+
+static bool draw_tensors(op_draft *draft, const case_constraints *constraints)
 {
     const op_def *def = draft->def;
     size_t inputs = port_count(def->inputs), outputs = port_count(def->outputs);
@@ -88,7 +86,11 @@ static bool draw_tensors(op_draft *draft, dtype_set wanted)
 
     common_draw common = {.shape = draft_shape(draft, 0, MAX_RANK)};
     common.quantizes = !draft->is_example && !rng_one_in(draft->rng, 3);
-    type_variable first = (inputs > 0 ? def->inputs : def->outputs)->type;
+    common.scales = draft->is_example ? SCALES_POWERS_OF_TWO
+                                      : (scale_style)rng_between(draft->rng, 0, SCALES_DECIMAL);
+    aim_shape(draft, constraints, &common.shape);
+    type_variable first = leading_port(def)->type;
+    dtype_set wanted = constraints->dtypes;
     for (type_variable type = 0; type < TYPE_VARIABLES; type++)
         common.dtypes[type] = draw_dtype(draft, def->types[type].accepted &
                                                     (type == first && wanted ? wanted : ON_ALL));
@@ -109,36 +111,6 @@ static bool draw_tensors(op_draft *draft, dtype_set wanted)
     return true;
 }
 
-static void sprinkle_special_values(op_draft *draft, tensor *t)
-{
-    static const double reals[] = {0.0,  -0.0, NAN, INFINITY, -INFINITY, 1,     -1,   0.5,
-                                   -2.5, 6,    -3,  1e-40,    -1e-40,    1e-10, 1e30, -FLT_MAX};
-    const uint64_t integers[] = {0, 1, UINT64_MAX, (uint64_t)dtype_min(t->dtype),
-                                 dtype_max(t->dtype)};
-    for (size_t i = 0, count = tensor_count(t); i < count; i++) {
-        if (!rng_one_in(draft->rng, 4))
-            continue;
-        if (dtype_in(t->dtype, ON_FLOATS))
-            element_set_real(t->dtype, t->data, i, reals[rng_next(draft->rng) % COUNT_OF(reals)]);
-        else
-            element_set_bits(t->dtype, t->data, i,
-                             integers[rng_next(draft->rng) % COUNT_OF(integers)]);
-    }
-}
-
-static void draw_data(op_draft *draft, tensor *t)
-{
-    if (!tensor_is_present(t) || t->data)
-        return;
-    double reach = dtype_in(t->dtype, ON_FLOATS) ? (draft->is_example ? 4 : 8)
-                   : tensor_is_quantized(t)      ? 32768
-                   : draft->is_example           ? 9
-                                                 : 100;
-    draft_values(draft, t, -reach, reach);
-    if (t->data && t->dtype != DT_BOOL && !draft->is_example && rng_one_in(draft->rng, 4))
-        sprinkle_special_values(draft, t);
-}
-
 static int draw_opset(rng *r, const op_entry *op, const case_constraints *constraints)
 {
     if (constraints->opset != 0 || !op_has_opsets(op))
@@ -151,7 +123,9 @@ static int draw_opset(rng *r, const op_entry *op, const case_constraints *constr
     return (int)rng_between(r, first, DEFAULT_OPSET);
 }
 
-static bool draw(op_draft *draft, const op_entry *op, const case_constraints *constraints)
+/* `is_scale_free` tells whether the operator left the first output's scale as it was drawn. */
+static bool draw(op_draft *draft, const op_entry *op, const case_constraints *constraints,
+                 bool *is_scale_free)
 {
     draft->call = (op_call){.opset = draw_opset(draft->rng, op, constraints),
                             .arithmetic = constraints->arithmetic,
@@ -162,16 +136,18 @@ static bool draw(op_draft *draft, const op_entry *op, const case_constraints *co
     for (const attr_def *attr = draft->def->attrs; attr && attr->name; attr++)
         room++;
     draft->call.attrs = ctx_zeroed(draft->ctx, room, sizeof(attr_value));
-    if (!draft->call.attrs || !draw_tensors(draft, constraints->dtypes))
+    if (!draft->call.attrs || !draw_tensors(draft, constraints))
         return false;
     for (size_t i = 0; i < constraints->attr_count; i++)
         draft->call.attrs[i] = constraints->attrs[i];
     for (const attr_def *attr = draft->def->attrs; attr && attr->name; attr++)
         draw_attribute(draft, attr);
+    const double *drawn_scale = draft->out->quant.scales;
     if (draft->def->propose)
         draft->def->propose(draft);
+    *is_scale_free = drawn_scale && draft->out->quant.scales == drawn_scale;
     for (size_t i = 0; i < draft->call.input_count; i++)
-        draw_data(draft, &draft->in[i]);
+        aim_values(draft, &draft->in[i]);
     while (draft->call.input_count > 0 &&
            !tensor_is_present(&draft->in[draft->call.input_count - 1]))
         draft->call.input_count--;
@@ -190,14 +166,40 @@ static bool run_draft(op_draft *draft, const op_entry *op, op_node *node)
     return node_run(draft->ctx, op, &draft->call, node);
 }
 
-bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
-                   uint64_t seed, uint64_t index, generated_case *result)
+static bool is_small_enough(const case_constraints *constraints, const tensor *t, bool by_axis)
 {
-    rng r = {seed};
-    r.state = rng_next(&r) ^ index;
-    r.state = rng_next(&r);
+    for (int axis = 0; by_axis && constraints->max_size > 0 && axis < t->shape.rank; axis++)
+        if (t->shape.dims[axis] > constraints->max_size)
+            return false;
+    return constraints->max_elements == 0 || tensor_count(t) <= constraints->max_elements;
+}
+
+/* `propose` knows what the operator needs, and may have overruled the user. */
+static bool meets(op_ctx *ctx, const case_constraints *constraints, const op_node *node)
+{
+    const tensor *leading = node->input_count > 0 ? node->in : node->out;
+    int rank = leading->shape.rank;
+    if (constraints->dtypes && !dtype_in(leading->dtype, constraints->dtypes))
+        return fail(ctx, ERR_DATATYPE, "/datatypes", "%s came out as %s; allow other datatypes",
+                    leading->name, dtype_name(leading->dtype));
+    if (constraints->limits_rank && (rank < constraints->min_rank || rank > constraints->max_rank))
+        return fail(ctx, ERR_SHAPE, rank < constraints->min_rank ? "/min_rank" : "/max_rank",
+                    "%s came out with rank %d; allow that rank", leading->name, rank);
+    for (size_t i = 0; i < node->input_count + node->output_count; i++) {
+        bool is_input = i < node->input_count;
+        const tensor *t = is_input ? &node->in[i] : &node->out[i - node->input_count];
+        bool by_axis = is_input && !(port_at(node->def->inputs, i)->flags & PORT_VALUE);
+        if (tensor_is_present(t) && !is_small_enough(constraints, t, by_axis))
+            return fail(ctx, ERR_SHAPE, "", "%s came out with shape %s; allow larger sizes",
+                        t->name, shape_phrase(&t->shape).text);
+    }
+    return true;
+}
+
+static op_draft start_draft(op_ctx *ctx, rng *r, const case_constraints *constraints)
+{
     op_draft draft = {.ctx = ctx,
-                      .rng = &r,
+                      .rng = r,
                       .fixed_attrs = constraints->attr_count,
                       .max_rank = DEFAULT_MAX_RANK,
                       .max_size =
@@ -207,11 +209,39 @@ bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *cons
         draft.min_rank = constraints->is_example ? EXAMPLE_RANK : constraints->min_rank;
         draft.max_rank = constraints->is_example ? EXAMPLE_RANK : constraints->max_rank;
     }
+    return draft;
+}
+
+static const op_def *version_for(const op_entry *op, const case_constraints *constraints)
+{
+    const op_def *version = constraints->opset ? registry_version(op, constraints->opset) : NULL;
+    return version ? version : registry_default(op);
+}
+
+bool generate_variant(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
+                      uint64_t seed, uint64_t index, uint64_t variant, generated_case *result)
+{
+    const op_def *def = version_for(op, constraints);
+    const type_rule *rule = &def->types[leading_port(def)->type];
+    dtype turn = aim_dtype(rule, constraints->dtypes, index);
+    if (turn == DT_NONE)
+        return fail(ctx, ERR_DATATYPE, "/datatypes", "%s: it has no cases of %s; give %s", op->name,
+                    dtypes_phrase(constraints->dtypes).text, dtypes_phrase(rule->accepted).text);
+    rng r = {seed};
+    r.state = rng_next(&r) ^ index ^ variant << 48;
+    r.state = rng_next(&r);
+    op_draft draft = start_draft(ctx, &r, constraints);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         arena_mark before = ctx->arena->top;
-        if (!draw(&draft, op, constraints) || !ctx_check_time(ctx))
+        case_constraints now = *constraints;
+        bool is_scale_free;
+        if (attempt < ATTEMPTS_IN_TURN && !constraints->is_example)
+            now.dtypes = DT_BIT(turn);
+        if (!draw(&draft, op, &now, &is_scale_free) || !ctx_check_time(ctx))
             return false;
-        if (run_draft(&draft, op, &result->node)) {
+        if (run_draft(&draft, op, &result->node) && meets(ctx, constraints, &result->node)) {
+            if (is_scale_free && !draft.is_example && !aim_output_scale(&draft, op, &result->node))
+                return false;
             result->call = draft.call;
             for (attr_value *a = draft.call.attrs; a < draft.call.attrs + draft.call.attr_count;
                  a++)
@@ -221,4 +251,10 @@ bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *cons
         arena_rewind(ctx->arena, before);
     }
     return error_prefix(ctx, "no case within these constraints runs");
+}
+
+bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
+                   uint64_t seed, uint64_t index, generated_case *result)
+{
+    return generate_variant(ctx, op, constraints, seed, index, 0, result);
 }

@@ -8,9 +8,10 @@
 typedef struct {
     dtype_set dtypes; /* of the first input */
     bool limits_rank;
-    int min_rank, max_rank;
-    int64_t max_size;  /* of one axis */
-    attr_value *attrs; /* fixed for every case */
+    int min_rank, max_rank; /* of the first input */
+    int64_t max_size;       /* of one axis of an input */
+    size_t max_elements;    /* of any tensor */
+    attr_value *attrs;      /* fixed for every case */
     size_t attr_count;
     op_arithmetic arithmetic;
     int opset; /* 0 to draw among the operator's versions */
@@ -22,6 +23,10 @@ typedef struct {
     op_node node; /* has run */
 } generated_case;
 
-/* Case number `index` of the suite `seed`. Fails with the last refusal if no draft runs. */
+/* A case drawn for place `index` under `seed`. Fails with the last refusal if no draft runs. */
 bool generate_case(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
                    uint64_t seed, uint64_t index, generated_case *result);
+
+/* Another draw for the same place, with the same datatype. Variant 0 is generate_case's. */
+bool generate_variant(op_ctx *ctx, const op_entry *op, const case_constraints *constraints,
+                      uint64_t seed, uint64_t index, uint64_t variant, generated_case *result);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "ops/verify/diagnose.h"
 #include "ops/verify/hypothesis.h"
 
 /* A whole implementation comes before one of its habits, and a pattern comes last. */
@@ -37,7 +38,7 @@ const hypothesis hypotheses[] = {
 };
 
 const size_t hypothesis_count = COUNT_OF(hypotheses);
-_Static_assert(COUNT_OF(hypotheses) <= 32, "a hypothesis_set has a bit for each");
+_Static_assert(COUNT_OF(hypotheses) <= MAX_HYPOTHESES, "a hypothesis_set has a bit for each");
 
 bool trial_means(const trial *t, const char *meaning)
 {

@@ -1,59 +1,185 @@
 #include <stdlib.h>
+#include <string.h>
 
-#include "api/case/case.h"
-#include "api/case/write.h"
-#include "ops/verify/generate.h"
-#include "server/command.h"
+#include "api/codecs/json_fields.h"
+#include "api/codecs/tensor_file.h"
+#include "api/reports/c_header.h"
+#include "server/suites/output.h"
 
-static bool print_cases(api_ctx *api, const char *name, const char *arithmetic,
-                        const char *datatype, size_t seed, size_t count)
+typedef enum { AS_LINES, AS_HEADER, AS_NPY, AS_RAW } suite_format;
+
+typedef struct {
+    size_t seed, count, opset, max_size, max_elements;
+    const char *arithmetic, *datatypes, *rank, *format, *name, *output;
+} case_flags;
+
+static bool write_tensor(op_ctx *ctx, const char *folder, const tensor *t, const char *role,
+                         suite_format format)
 {
-    op_ctx *ctx = &api->op;
-    const op_entry *op = registry_find(ctx, name);
-    case_constraints constraints = {0};
-    if (!op || !read_arithmetic(ctx, json_string(arithmetic), &constraints.arithmetic))
+    byte_chain out = {ctx};
+    return !tensor_is_present(t) ||
+           (tensor_file_write(&out, format == AS_NPY ? FORMAT_NPY : FORMAT_RAW, t, 1) &&
+            write_file(&out, ctx_printf(ctx, "%s/%s%s.%s", folder, t->name, role,
+                                        format == AS_NPY ? "npy" : "bin")));
+}
+
+/* Expected outputs get a name that `check --results` does not take for the user's. */
+static bool write_case_folder(const byte_chain *line, const char *root, const char *id,
+                              const op_node *node, suite_format format)
+{
+    op_ctx *ctx = line->ctx;
+    const char *folder = ctx_printf(ctx, "%s/%s", root, id);
+    bool done = folder && make_folder(ctx, folder) &&
+                write_file(line, ctx_printf(ctx, "%s/case.json", folder));
+    for (size_t i = 0; done && i < node->input_count; i++)
+        done = write_tensor(ctx, folder, &node->in[i], "", format);
+    for (size_t i = 0; done && i < node->output_count; i++)
+        done = write_tensor(ctx, folder, &node->out[i], ".expected", format);
+    return done;
+}
+
+/* The file is opened after the first case, so that a refusal leaves an older suite as it was. */
+static bool write_next(op_ctx *ctx, suite_request *request, suite_format format, const char *path,
+                       FILE **file)
+{
+    size_t index = request->suite.next;
+    byte_chain out = {ctx};
+    generated_case c;
+    const char *id;
+    if (!suite_request_next(ctx, request, &c, &id))
         return false;
-    tensor typed = {.path = ""};
-    if (datatype && !read_datatype(ctx, datatype, &typed))
+    if (index == 0) {
+        const char *name = format >= AS_NPY ? ctx_printf(ctx, "%s/cases.jsonl", path) : path;
+        if ((format >= AS_NPY && !(name && make_folder(ctx, path))) ||
+            !(*file = open_output(ctx, name)))
+            return false;
+    }
+    if (format != AS_HEADER)
+        return generated_case_line(&out, &c, id) && write_chain(&out, *file) &&
+               (format == AS_LINES || write_case_folder(&out, path, id, &c.node, format));
+    if (index == 0)
+        c_header_start(&out, request);
+    c_header_case(&out, request, index, &c, id);
+    if (index + 1 == request->count)
+        c_header_end(&out, request);
+    return write_chain(&out, *file);
+}
+
+static bool write_suite(op_ctx *ctx, suite_request *request, const case_flags *flags)
+{
+    int format = has_suffix(flags->output, NAMES(".h")) ? AS_HEADER : AS_LINES;
+    if (flags->format && !read_choice(ctx, flags->format, NAMES("jsonl", "c", "npy", "raw"),
+                                      ERR_UNSUPPORTED, "--format", &format))
         return false;
-    constraints.dtypes = datatype ? DT_BIT(typed.dtype) : 0;
-    for (size_t i = 0; i < count; i++) {
+    if (format >= AS_NPY && !flags->output)
+        return fail(ctx, ERR_MALFORMED, "", "--format %s fills a folder; name one after -o",
+                    flags->format);
+    FILE *file = NULL;
+    bool done = true;
+    while (done && request->suite.next < request->count) {
         arena_mark before = ctx->arena->top;
-        generated_case generated;
-        if (!generate_case(ctx, op, &constraints, seed, i, &generated))
-            return false;
-        api_reply reply = {ctx};
-        reply.root = json_pack("{ss}", "id", ctx_printf(ctx, "%s-%zu-%zu", op->name, seed, i));
-        json_object_update(reply.root, case_json(&reply, &generated.call, &generated.node));
-        if (!print_reply(&reply, false))
-            return false;
+        done = write_next(ctx, request, (suite_format)format, flags->output, &file);
         arena_rewind(ctx->arena, before);
+    }
+    return close_output(ctx, file, done);
+}
+
+static bool add_ranks(op_ctx *ctx, json_t *root, const char *text)
+{
+    const char *range = strlen(text) == 3 && text[1] == '-' ? text + 2 : text;
+    if (strspn(text, "0123456789") != 1 || strspn(range, "0123456789") != 1 || range[1])
+        return fail(ctx, ERR_MALFORMED, "", "--rank is %s; give a rank such as 4, or ranks as 2-4",
+                    quoted(text).text);
+    json_object_update(root,
+                       json_pack("{si si}", "min_rank", *text - '0', "max_rank", *range - '0'));
+    return true;
+}
+
+static json_t *split_at_commas(op_ctx *ctx, const char *text)
+{
+    json_t *list = json_array();
+    for (const char *end = text; end; text = end ? end + 1 : NULL) {
+        end = strchr(text, ',');
+        const char *item = ctx_string(ctx, text, end ? (size_t)(end - text) : strlen(text));
+        json_array_append_new(list, item ? json_printable(ctx, item) : NULL);
+    }
+    return list;
+}
+
+static bool add_attributes(op_ctx *ctx, json_t *root, cli_operands words)
+{
+    json_t *attributes = json_object();
+    json_object_set_new(root, "attributes", attributes);
+    for (size_t i = 1; i < words.count; i++) {
+        char *equals = strchr(words.words[i], '=');
+        if (!equals)
+            return fail(ctx, ERR_MALFORMED, "",
+                        "%s follows the operator; fix an attribute as NAME=VALUE",
+                        quoted(words.words[i]).text);
+        *equals = '\0';
+        make_printable(words.words[i]);
+        json_object_set_new(attributes, words.words[i], json_printable(ctx, equals + 1));
     }
     return true;
 }
 
+/* The flags become the document that the HTTP route takes, so that one reader checks both. */
+static bool read_request(api_ctx *api, const case_flags *f, cli_operands words,
+                         suite_request *request)
+{
+    op_ctx *ctx = &api->op;
+    json_t *custom = *f->arithmetic == '{' ? json_loads(f->arithmetic, 0, NULL) : NULL;
+    json_t *root = json_pack("{so sI sI so so so*}", "op", json_printable(ctx, words.words[0]),
+                             "seed", (json_int_t)f->seed, "count", (json_int_t)f->count,
+                             "arithmetic", custom ? custom : json_printable(ctx, f->arithmetic),
+                             "name", json_printable(ctx, f->name), "datatypes",
+                             f->datatypes ? split_at_commas(ctx, f->datatypes) : NULL);
+    const struct {
+        const char *key;
+        size_t value;
+    } numbers[] = {
+        {"opset", f->opset}, {"max_size", f->max_size}, {"max_elements", f->max_elements}};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (numbers[i].value > 0)
+            json_object_set_new(root, numbers[i].key, json_integer((json_int_t)numbers[i].value));
+    return (!f->rank || add_ranks(ctx, root, f->rank)) && add_attributes(ctx, root, words) &&
+           ctx_check_memory(ctx) && suite_request_read(api, &(json_document){root}, request);
+}
+
 static int run(const cli_command *self, int argc, char **argv)
 {
-    size_t seed = 0, count = 20;
-    const char *arithmetic = "reference", *datatype = NULL;
+    case_flags f = {.count = DEFAULT_CASE_COUNT, .arithmetic = "reference", .name = "opserve"};
     const cli_option options[] = {
-        {"seed", OPTION_COUNT, &seed, "The same seed gives the same suite"},
-        {"count", OPTION_COUNT, &count, "How many cases", 1},
-        {"arithmetic", OPTION_TEXT, &arithmetic, "Whose rounding the outputs follow"},
-        {"datatype", OPTION_TEXT, &datatype, "Of the first input"},
+        {"seed", OPTION_COUNT, &f.seed, "The same seed gives the same suite", 0, INT64_MAX},
+        {"count", OPTION_COUNT, &f.count, "How many cases", 1, INT64_MAX},
+        {"arithmetic", OPTION_TEXT, &f.arithmetic, "Whose rounding the outputs follow"},
+        {"opset", OPTION_COUNT, &f.opset, "One ONNX opset for all cases", 1, INT32_MAX},
+        {"datatype", OPTION_TEXT, &f.datatypes, "Of the first input, such as INT8,UINT8"},
+        {"rank", OPTION_TEXT, &f.rank, "Of the first input, such as 4 or 2-4"},
+        {"max-size", OPTION_COUNT, &f.max_size, "The longest axis of an input", 1, MAX_CASE_AXIS},
+        {"max-elements", OPTION_COUNT, &f.max_elements, "The largest tensor", 1, INT64_MAX},
+        {"format", OPTION_TEXT, &f.format, "jsonl, c (a header), or npy or raw (a folder)"},
+        {"name", OPTION_TEXT, &f.name, "What the names in a C header start with"},
+        {"output", OPTION_TEXT, &f.output, "The file or folder to write", .letter = 'o'},
         {0},
     };
     api_env env;
-    cli_operands operands = parse_options(self, argc, argv, options, &env);
-    if (operands.count != 1)
-        return complain("cases takes one operator");
+    cli_operands words = parse_options(self, argc, argv, options, &env);
+    if (words.count == 0)
+        return complain("cases takes an operator; opserve ops lists them");
     arena memory;
     api_ctx api;
+    suite_request request;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    bool done = print_cases(&api, operands.words[0], arithmetic, datatype, seed, count);
+    bool done = read_request(&api, &f, words, &request) && write_suite(&api.op, &request, &f);
     arena_release(&memory);
     return done ? EXIT_SUCCESS : complain_of(&api.op.error);
 }
 
-const cli_command command_cases = {"cases", "OP", "Generate a suite of cases", NULL, run};
+const cli_command command_cases = {
+    "cases", "OP [ATTRIBUTE=VALUE...]", "Generate a suite of cases with their expected outputs",
+    "  opserve cases tflite.ADD --datatype INT8 --count 200 -o suite.jsonl\n"
+    "  opserve cases tflite.CONV_2D padding=SAME --max-elements 2000 -o suite.h\n"
+    "  opserve cases onnx.Add --format npy -o suite\n",
+    run};

@@ -1,0 +1,22 @@
+/* A conformance suite. Each of its first cases is the one, of several drawn, that exposes most of
+ * the mistakes that earlier cases would let through. */
+#pragma once
+
+#include "ops/verify/diagnose.h"
+#include "ops/verify/generate.h"
+
+typedef struct {
+    mistake_set mistakes;
+    uint32_t traits;
+} coverage;
+
+/* Start from (case_suite){op, constraints, seed}. It holds no memory of its own. */
+typedef struct {
+    const op_entry *op;
+    case_constraints constraints;
+    uint64_t seed;
+    uint64_t next;
+    coverage covered[DT_COUNT]; /* a kernel is written for one datatype, so each has its own */
+} case_suite;
+
+bool suite_next(op_ctx *ctx, case_suite *suite, generated_case *result);
