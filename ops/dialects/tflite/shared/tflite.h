@@ -22,6 +22,10 @@ enum {
 #define CIRCLE_STAND_IN_RUN                                                                        \
     CIRCLE_SOURCE_READ " Results checked against the TensorFlow Lite 2.19.1 kernel that it calls."
 
+#define CIRCLE_OWN_CODE                                                                            \
+    CIRCLE_SOURCE_READ                                                                             \
+    " Results checked against TensorFlow Lite 2.19.1's kernel of the same formula."
+
 /* The schema's ActivationFunctionType. TensorFlow Lite's kernels treat the last two as NONE. */
 enum { FUSED_NONE, FUSED_RELU, FUSED_RELU_N1_TO_1, FUSED_RELU6, FUSED_TANH, FUSED_SIGN_BIT };
 extern const char *const fused_activation_names[];

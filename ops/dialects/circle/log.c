@@ -1,0 +1,22 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/kernels/transcendental.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, logarithm), 0);
+}
+
+const op_def circle_log[] = {
+    {
+        .name = "Log",
+        .summary = "The natural logarithm.",
+        .notes = "As tflite.LOG, but only on FP32.",
+        .verified = CIRCLE_OWN_CODE,
+        .meaning = "log",
+        UNARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32},
+        .tolerance = WITHIN(1e-6, 1e-37),
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,34 @@
+#include "ops/dialects/circle/shared/activation.h"
+#include "ops/dialects/tflite/shared/sum.h"
+#include "ops/kernels/clamped.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const int activation = ((const fused_attrs *)node->attrs)->fused_activation_function;
+    if (!tensor_is_quantized(&node->in[0]))
+        return require_circle_activation(ctx, activation) &&
+               clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_subtract), activation);
+    code_sum sum = sum_of_inputs(node, 20);
+    sum.subtracts = true;
+    return require_below_one(ctx, node, &sum.output) &&
+           circle_fused_range(ctx, node, activation, &sum.range) &&
+           code_sum_plan(ctx, node, plan, &sum);
+}
+
+const op_def circle_sub[] = {
+    {
+        .name = "Sub",
+        .summary = "input1 - input2 with broadcasting, then the activation.",
+        .notes = "Even with no activation, floats are clamped to ±FLT_MAX. Plain integers wrap "
+                 "before the activation. UINT8 is as in tflite.SUB; there is no INT8 or INT16.",
+        .verified = CIRCLE_STAND_IN_RUN,
+        .meaning = "sub",
+        BINARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_U8 | ON_I32 | ON_I64, .quantized = ON_U8},
+        .attrs = ATTRS(fused_attrs, FUSED_ACTIVATION_ATTR(fused_attrs)),
+        .arithmetics = HAS_CUSTOM,
+        .prepare = prepare,
+        .propose = propose_broadcast,
+    },
+    {0},
+};

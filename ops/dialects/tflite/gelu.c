@@ -1,0 +1,47 @@
+#include <math.h>
+
+#include "ops/dialects/tflite/shared/tables.h"
+#include "ops/kernels/activation.h"
+
+typedef struct {
+    bool approximate;
+} attrs;
+
+static float by_erfc(float x, const tensor *out)
+{
+    return 0.5f * x * portable_erfc(x * (float)-M_SQRT1_2);
+}
+
+static float by_tanh(float x, const tensor *out)
+{
+    const float root_of_two_over_pi = (float)(M_2_SQRTPI * M_SQRT1_2);
+    return 0.5f * x * (1 + portable_tanh(root_of_two_over_pi * (x + 0.044715f * x * x * x)));
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const bool approximate = ((const attrs *)node->attrs)->approximate;
+    if (node->in[0].dtype == DT_F32)
+        return row_kernel_plan(
+            ctx, node, plan, approximate ? KERNEL(ctx->isa, gelu_tanh) : KERNEL(ctx->isa, gelu), 0);
+    return function_table_plan(ctx, node, plan, approximate ? by_tanh : by_erfc);
+}
+
+const op_def tflite_gelu[] = {
+    {
+        .name = "GELU",
+        .summary = "x times the normal distribution function of x.",
+        .notes = "8-bit codes go through a table, built in FP32. approximate is a boolean here, "
+                 "and a name in onnx.Gelu.",
+        .verified = TFLITE_RUN LITERT_RUN SINGLE_ROUNDING_READ,
+        .meaning = "gelu",
+        UNARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES, .quantized = TFLITE_BYTES},
+        .attrs = ATTRS(attrs, {ATTR(attrs, approximate, ATTR_BOOL), .fallback = "false",
+                               .doc = "Use the tanh formula in place of erf."}),
+        .tolerance = WITHIN(1e-6, 1e-6),
+        .arithmetics = TFLITE_BUILDS & ~HAS_MICRO,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,98 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/kernels/activation.h"
+#include "ops/kernels/clamped.h"
+
+/* About multiplier * 2^(shift - 15). */
+typedef struct {
+    int32_t multiplier;
+    int shift;
+} short_ratio;
+
+typedef struct {
+    int32_t zero_point;
+    short_ratio to_output, to_gate;
+    code_range range;
+} swish_args;
+
+static short_ratio shortened(float real)
+{
+    rescaler r = rescaler_for(&(op_arithmetic){0}, ROUND_DOUBLE, real);
+    int32_t multiplier = (int32_t)shift_right(r.multiplier, 16, ROUND_HALF_UP);
+    return (short_ratio){multiplier < INT16_MAX ? multiplier : INT16_MAX, r.shift};
+}
+
+static int32_t shifted_left(int32_t x, int n)
+{
+    x = shift_left_saturating(x, n);
+    return x < INT16_MIN ? INT16_MIN : x > INT16_MAX ? INT16_MAX : x;
+}
+
+static int32_t times(int32_t x, const short_ratio *r)
+{
+    return (int32_t)shift_right((int64_t)x * r->multiplier, 15, ROUND_HALF_UP);
+}
+
+static int32_t formula(const void *args, const int32_t *codes, size_t position, op_trace *trace)
+{
+    const swish_args *p = args;
+    const int shift = p->to_gate.shift;
+    int32_t x = code_centred(codes[0], p->zero_point, "input", trace) * 128;
+    int32_t third = shift > 0
+                        ? shifted_left(times(shifted_left(x, shift - 1), &p->to_gate), 1)
+                        : (int32_t)shift_right(times(x, &p->to_gate), -shift, ROUND_HALF_AWAY);
+    trace_integer(trace, "third", third, "x / 3 in 32768ths, saturated to 16 bits");
+    int32_t gate = (third + 32768) >> 1;
+    trace_integer(trace, "gate", gate, "relu6(x + 3) / 6 in 32768ths");
+    trace_constant(trace, "output_multiplier", p->to_output.multiplier, "of 16 bits");
+    trace_constant(trace, "output_shift", p->to_output.shift, "negative is to the right");
+    int32_t scaled = times(x, &p->to_output);
+    trace_integer(trace, "scaled", scaled, "%d * multiplier / 2^15, ties upward", x);
+    int32_t product = (int32_t)((int64_t)gate * scaled / 32768);
+    trace_integer(trace, "product", product, "gate * scaled / 2^15, rounded toward zero");
+    int32_t y = (int32_t)shift_right(product, -p->to_output.shift, ROUND_HALF_AWAY);
+    trace_integer(trace, "rescaled", y, "shifted, ties away from zero");
+    return code_from(&p->range, y, trace);
+}
+
+static bool prepare_codes(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const tensor *in = &node->in[0], *out = &node->out[0];
+    const float fine = tensor_scale(in) / 128;
+    swish_args args = {tensor_zero_point(in), shortened(fine / tensor_scale(out)),
+                       shortened(fine / (3.0f / 32768)), output_range(node)};
+    if (args.to_output.shift > 0)
+        return fail_quantization(ctx, out,
+                                 "%s has scale %g, but %s has %g; give more than 1/128 of that",
+                                 out->name, tensor_scale(out), in->name, tensor_scale(in));
+    return formula_plan(ctx, node, plan, &(elementwise_spec){.formula = formula, ARGS(args)});
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const size_t count = tensor_count(&node->in[0]);
+    if (node->in[0].dtype != DT_F32)
+        return require_micro_on(ctx, node, ON_F32 | ON_I8) && prepare_codes(ctx, node, plan);
+    if (follows(node, ARITHMETIC_OPTIMIZED))
+        return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_by_sixth),
+                               (double)(count - count % 4));
+    return follows(node, ARITHMETIC_XNNPACK)
+               ? row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_fused), 0)
+               : row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_relu6), 0);
+}
+
+const op_def tflite_hard_swish[] = {
+    {
+        .name = "HARD_SWISH",
+        .summary = "x * relu6(x + 3) / 6.",
+        .notes = "The reference divides by 6 last; the optimized kernels, XNNPACK and "
+                 "onnx.HardSwish multiply by 1/6, each in its own order. Codes go through 16-bit "
+                 "fixed point, which needs an output scale above 1/128 of the input's.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "hard_swish",
+        UNARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES, .quantized = TFLITE_BYTES},
+        .arithmetics = TFLITE_BUILDS,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,29 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return require_micro_on(ctx, node, ON_F32 | ON_SIGNED) &&
+           row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, greater_or_second), 0);
+}
+
+const op_def tflite_maximum[] = {
+    {
+        .name = "MAXIMUM",
+        .summary = "The larger of input1 and input2, with broadcasting.",
+        .notes = "input1 > input2 ? input1 : input2, so a tie or a NaN gives input2, where "
+                 "circle.Maximum gives input1 and onnx.Max gives NaN. Codes are compared as they "
+                 "are, whatever their quantization.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "maximum",
+        .inputs = PORTS({"input1"}, {"input2"}),
+        .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
+        .infer = infer_broadcast,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES | ON_I32 | ON_I64,
+                          .may_be_quantized = TFLITE_CODES | ON_I32},
+        .arithmetics = TFLITE_BUILDS,
+        .prepare = prepare,
+        .propose = propose_broadcast,
+    },
+    {0},
+};

@@ -1,0 +1,23 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return require_micro_on(ctx, node, ON_F32) &&
+           row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, negate), 0);
+}
+
+const op_def tflite_neg[] = {
+    {
+        .name = "NEG",
+        .summary = "-x.",
+        .notes = "An integer's lowest value is its own result.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "neg",
+        UNARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_I32 | ON_I64},
+        .arithmetics = TFLITE_BUILDS,
+        .prepare = prepare,
+    },
+    {0},
+};

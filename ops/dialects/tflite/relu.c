@@ -1,0 +1,22 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
+           relu_plan(ctx, node, plan, FUSED_RELU);
+}
+
+const op_def tflite_relu[] = {
+    {
+        .name = "RELU",
+        .summary = "max(x, 0).",
+        .notes = "NaN and -0 pass. Codes are rescaled to the output's scale, then clamped.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "relu",
+        UNARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES},
+        .arithmetics = TFLITE_ARITHMETICS,
+        .prepare = prepare,
+    },
+    {0},
+};

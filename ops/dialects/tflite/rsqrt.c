@@ -1,0 +1,102 @@
+#include <math.h>
+
+#include "ops/dialects/tflite/shared/tables.h"
+#include "ops/kernels/arithmetic.h"
+#include "ops/quant/gemmlowp.h"
+
+static bool infer(op_ctx *ctx, op_node *node)
+{
+    if (follows(node, ARITHMETIC_XNNPACK))
+        node->tolerance = (op_tolerance)WITHIN_ULPS(4);
+    return infer_like_input(ctx, node);
+}
+
+static float real_rsqrt(float x, const tensor *out)
+{
+    return x <= 0 ? INT16_MAX * tensor_scale(out) : 1 / sqrtf(x);
+}
+
+enum { ROOT_BITS = 20 };
+
+typedef struct {
+    int32_t zero_point;
+    op_arithmetic arithmetic;
+    rescaler output;
+    code_range range;
+} newton_args;
+
+static int32_t formula(const void *args, const int32_t *codes, size_t position, op_trace *trace)
+{
+    const newton_args *p = args;
+    int32_t x = code_centred(codes[0], p->zero_point, "input", trace);
+    if (x <= 0)
+        return code_from(&p->range, p->range.max - p->range.zero_point, trace);
+    int shift;
+    int32_t root = fixed_inverse_sqrt(x, &shift);
+    rescaler to_fixed = rescaler_from(&p->arithmetic, ROUND_DOUBLE, root, ROOT_BITS - shift);
+    return code_from(&p->range,
+                     rescale(&p->output, rescale(&to_fixed, 1, "root", trace), "output", trace),
+                     trace);
+}
+
+static bool prepare_newton(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const tensor *in = &node->in[0];
+    const double ratio = 1.0 / (sqrtf(tensor_scale(in)) * tensor_scale(&node->out[0]));
+    newton_args args = {tensor_zero_point(in), node->arithmetic,
+                        rescaler_for(&node->arithmetic, ROUND_DOUBLE, ldexp(ratio, -ROOT_BITS)),
+                        output_range(node)};
+    return require_symmetric_int16(ctx, node) &&
+           formula_plan(ctx, node, plan, &(elementwise_spec){.formula = formula, ARGS(args)});
+}
+
+static bool check_not_negative(op_ctx *ctx, const op_node *node)
+{
+    const tensor *in = &node->in[0];
+    for (size_t i = 0, count = tensor_count(in); i < count; i++)
+        if (tensor_integer(in, i) < tensor_zero_point(in))
+            return fail_data(ctx, in,
+                             "element %zu of %s is %d, which stands for a negative number; give "
+                             "codes from the zero point, %d, up",
+                             i, in->name, (int)tensor_integer(in, i), tensor_zero_point(in));
+    return true;
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const dtype type = node->in[0].dtype;
+    if (type == DT_F32)
+        return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, reciprocal_root), 0);
+    bool planned = type == DT_I8 || follows(node, ARITHMETIC_MICRO)
+                       ? prepare_newton(ctx, node, plan)
+                       : function_table_plan(ctx, node, plan, real_rsqrt);
+    return planned && plan_with_check(ctx, plan, check_not_negative);
+}
+
+static void propose(op_draft *draft)
+{
+    tensor *in = &draft->in[0];
+    if (tensor_is_quantized(in))
+        draft_values(draft, in, tensor_zero_point(in), INT16_MAX);
+    draft_output_reach(draft, 2);
+}
+
+const op_def tflite_rsqrt[] = {
+    {
+        .name = "RSQRT",
+        .summary = "1 / sqrt(x).",
+        .notes = "FP32 rounds twice. A code that stands for a negative number is refused, and one "
+                 "for 0 gives the highest code. INT8 takes five Newton steps in fixed point. INT16 "
+                 "interpolates a table, except in TFLite Micro, which treats it like INT8.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "rsqrt",
+        .inputs = PORTS({"input"}),
+        .outputs = PORTS({"output"}),
+        .infer = infer,
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I16, .quantized = ON_I8 | ON_I16},
+        .arithmetics = TFLITE_ARITHMETICS,
+        .prepare = prepare,
+        .propose = propose,
+    },
+    {0},
+};

@@ -1,0 +1,31 @@
+#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool infer(op_ctx *ctx, op_node *node)
+{
+    if (follows(node, ARITHMETIC_XNNPACK))
+        node->tolerance = (op_tolerance)WITHIN_ULPS(4);
+    return infer_like_input(ctx, node);
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, square_root), 0);
+}
+
+const op_def tflite_sqrt[] = {
+    {
+        .name = "SQRT",
+        .summary = "The square root.",
+        .notes = "Correctly rounded; a negative input gives NaN.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "sqrt",
+        .inputs = PORTS({"input"}),
+        .outputs = PORTS({"output"}),
+        .infer = infer,
+        .types[TYPE_T] = {.accepted = ON_F32},
+        .arithmetics = TFLITE_BUILDS,
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,33 @@
+#include "ops/dialects/tflite/shared/sum.h"
+#include "ops/kernels/clamped.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const int activation = ((const sum_attrs *)node->attrs)->fused_activation_function;
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32))
+        return false;
+    return tensor_is_quantized(&node->in[0])
+               ? tflite_sum_plan(ctx, node, plan, true)
+               : clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_subtract), activation);
+}
+
+const op_def tflite_sub[] = {
+    {
+        .name = "SUB",
+        .summary = "input1 - input2 with broadcasting, then the activation.",
+        .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
+                 "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
+                 "integers wrap before the activation. Codes follow ADD's recipe. TFLite Micro "
+                 "divides the scales in FP32, and has no power-of-two kernel.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .meaning = "sub",
+        BINARY_OPERATOR,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES | ON_I32 | ON_I64,
+                          .quantized = TFLITE_CODES},
+        .attrs = SUM_ATTRS,
+        .arithmetics = TFLITE_ARITHMETICS,
+        .prepare = prepare,
+        .propose = propose_broadcast,
+    },
+    {0},
+};
