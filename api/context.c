@@ -9,6 +9,7 @@ const api_limits default_limits = {
     .max_json_size = 4 << 20,
     .max_work = 1000000000000,
     .max_cases = 10000,
+    .max_plans = 16,
 };
 
 void api_begin(api_ctx *api, const api_env *env, arena *memory)

@@ -13,6 +13,7 @@ typedef struct {
     size_t max_json_size; /* outside `data` */
     size_t max_work;
     size_t max_cases; /* in one generated suite */
+    size_t max_plans; /* kept for one loaded model: one for each arithmetic and input shape */
 } api_limits;
 
 extern const api_limits default_limits;

@@ -146,6 +146,7 @@ cli_operands parse_options(const cli_command *command, int argc, char **argv, co
         {"max-json-size", OPTION_BYTES, &limits->max_json_size, "JSON outside data", 1, 1 << 30},
         {"max-work", OPTION_COUNT, &limits->max_work, "One request's multiply-adds", 1},
         {"max-cases", OPTION_COUNT, &limits->max_cases, "Cases in one generated suite", 1},
+        {"max-plans", OPTION_COUNT, &limits->max_plans, "Plans kept for one loaded model", 1},
     };
     const cli_option *options[MAX_OPTIONS];
     size_t count = 0;

@@ -15,6 +15,8 @@ enum { OWN_BLOCK_FROM = SHARED_BLOCK_SIZE / 4 };
 typedef struct arena_block {
     struct arena_block *previous;
     size_t size;
+    void (*dispose)(void *object);
+    void *object;
 } arena_block;
 
 static void *heap_acquire(block_source *self, size_t size)
@@ -40,6 +42,8 @@ void arena_rewind(arena *a, arena_mark mark)
     while (a->top.blocks != mark.blocks) {
         arena_block *block = a->top.blocks;
         a->top.blocks = block->previous;
+        if (block->dispose)
+            block->dispose(block->object);
         a->source->release(a->source, block, block->size);
     }
     a->top = mark;
@@ -72,6 +76,17 @@ static char *add_block(arena *a, size_t payload)
     a->top.blocks = block;
     a->top.reserved = reserved;
     return (char *)block + ARENA_ALIGNMENT;
+}
+
+bool arena_on_release(arena *a, void (*dispose)(void *object), void *object)
+{
+    if (!add_block(a, 0)) {
+        dispose(object);
+        return false;
+    }
+    a->top.blocks->dispose = dispose;
+    a->top.blocks->object = object;
+    return true;
 }
 
 void *arena_alloc(arena *a, size_t size)

@@ -37,5 +37,9 @@ void arena_release(arena *a);
 /* Uninitialized; not NULL for size 0. 256 bytes or more are aligned to ARENA_ALIGNMENT. */
 void *arena_alloc(arena *a, size_t size);
 
+/* Calls `dispose(object)` when the arena gives up this point. If that cannot be arranged, it calls
+ * it at once and is false. */
+bool arena_on_release(arena *a, void (*dispose)(void *object), void *object);
+
 /* Gives up all that was allocated since `a->top` had the value `mark`. */
 void arena_rewind(arena *a, arena_mark mark);

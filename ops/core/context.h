@@ -23,6 +23,7 @@ typedef struct op_ctx {
     thread_team *team;            /* NULL to work alone */
     const atomic_bool *cancelled; /* set once the result is late or unwanted; may be NULL */
     double work_limit;            /* in multiply-adds or simple element operations; 0 for none */
+    struct packings *packings;    /* a loaded model's, while it is being planned; else NULL */
     op_error error;
 } op_ctx;
 

@@ -23,6 +23,7 @@ enum {
     PORT_PER_CHANNEL = 1 << 3, /* its quantization may have an axis */
     PORT_KEEPS_QUANTIZATION = 1 << 4,   /* an output whose quantization defaults to input 0's */
     PORT_IGNORES_QUANTIZATION = 1 << 5, /* any is accepted unchecked, as on a bias */
+    PORT_SHAPE_ONLY = 1 << 6, /* its values are never read, so a model can run the node early */
 };
 
 typedef struct {

@@ -24,7 +24,8 @@ typedef struct {
     shape shape;
     const shape_bounds *bounds; /* only on a shape with unknown sizes, and optional there */
     quantization quant;
-    void *data; /* NULL while the values are unknown; aligned to the element size */
+    void *data;     /* NULL while the values are unknown; aligned to the element size */
+    bool is_weight; /* its data is a model's, and lasts as long as the model */
 } tensor;
 
 static inline bool tensor_is_present(const tensor *t)

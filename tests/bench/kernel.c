@@ -7,6 +7,7 @@
 
 #include "api/case/call.h"
 #include "server/command.h"
+#include "server/resources/workers.h"
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -51,6 +52,7 @@ int main(int argc, char **argv)
     arena_init(&memory, &source, SIZE_MAX);
     api_begin(&api, &env, &memory);
     op_ctx *ctx = &api.op;
+    ctx->team = workers_start(strtoul(argv[4], NULL, 10));
 
     byte_span text, binary;
     api_case c;
