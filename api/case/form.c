@@ -23,14 +23,6 @@ typedef struct {
     case_slots slots;
 } builder;
 
-static bool is_among(const char *name, const char *const *names)
-{
-    for (; name && *names; names++)
-        if (strcmp(name, *names) == 0)
-            return true;
-    return false;
-}
-
 /* A model may well have a tensor named `index`. */
 static bool is_tensor_file(const form_part *part)
 {
@@ -222,7 +214,8 @@ static bool take_wanted_outputs(builder *b, form_part *part)
 {
     if (!open_text(b, part))
         return false;
-    json_t *names = span_starts_with(part->value, "[\"")
+    json_t *names = part->json ? part->json
+                    : span_starts_with(part->value, "[\"")
                         ? word_as_any(b->api, part->name, part->value)
                         : json_pack("[o]", word_as_string(b->ctx, part->name, part->value));
     for (size_t i = 0; i < json_array_size(names); i++) {

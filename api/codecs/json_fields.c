@@ -13,16 +13,22 @@ json_t *json_field(const json_t *object, const char *key)
     return json_is_null(value) ? NULL : value;
 }
 
+bool is_among(const char *name, const char *const *names)
+{
+    for (; name && *names; names++)
+        if (strcmp(name, *names) == 0)
+            return true;
+    return false;
+}
+
 bool json_check_keys(op_ctx *ctx, json_t *object, const char *path, const char *const *known)
 {
     if (!json_is_object(object))
         return fail(ctx, ERR_MALFORMED, path, "%s must be a JSON object, in braces",
                     *path ? path : "the document");
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const char *key = json_object_iter_key(at), *const *name = known;
-        while (*name && strcmp(*name, key) != 0)
-            name++;
-        if (!*name)
+        const char *key = json_object_iter_key(at);
+        if (!is_among(key, known))
             return fail_key(ctx, ERR_MALFORMED, path, key, "unknown key %s%s%s%s", quoted(key).text,
                             *path ? " in " : "", path, suggestion(key, known).text);
     }

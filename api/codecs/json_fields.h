@@ -6,6 +6,9 @@
 /* The value of `key`, or NULL if it is absent or null. */
 json_t *json_field(const json_t *object, const char *key);
 
+/* Whether the NULL-terminated `names` hold `name`, which may be NULL. */
+bool is_among(const char *name, const char *const *names);
+
 /* Refuses anything but an object whose keys are all among the NULL-terminated `known`. */
 bool json_check_keys(op_ctx *ctx, json_t *object, const char *path, const char *const *known);
 

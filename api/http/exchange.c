@@ -2,6 +2,31 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#include "api/case/form.h"
+#include "api/codecs/compression.h"
+#include "api/codecs/span.h"
+#include "api/codecs/tensor_file.h"
+
+#define FORM_TYPE "multipart/form-data"
+
+static bool is_coding(const char *header, const char *coding)
+{
+    return header && strcasecmp(header, coding) == 0;
+}
+
+bool request_inflate(api_ctx *api, http_request *request)
+{
+    const char *coding =
+        request->body.size > 0 ? request_header(request, "Content-Encoding") : NULL;
+    if (!coding || !*coding || is_coding(coding, "identity"))
+        return true;
+    if (!is_coding(coding, "gzip") && !is_coding(coding, "x-gzip") && !is_coding(coding, "deflate"))
+        return fail(&api->op, ERR_UNSUPPORTED, "",
+                    "Content-Encoding is %s; use gzip or deflate, or none", quoted(coding).text);
+    return http_leave_loop(api) && inflate_body(api, request->body, &request->body);
+}
 
 bool request_split(op_ctx *ctx, const http_request *request, byte_span *json, byte_span *binary)
 {
@@ -18,8 +43,24 @@ bool request_split(op_ctx *ctx, const http_request *request, byte_span *json, by
     return true;
 }
 
+/* No Content-Type is a reason to refuse JSON. */
+static bool is_form(const http_request *request)
+{
+    const char *type = request_header(request, "Content-Type");
+    if (!type || strncasecmp(type, FORM_TYPE, strlen(FORM_TYPE)) != 0 || request->body.size == 0)
+        return false;
+    byte_span body = span_without_bom(request->body);
+    const char *end = body.bytes + body.size, *first = json_skip_space(body.bytes, end);
+    return request->read_form && first < end && *first != '{';
+}
+
 bool request_case(api_ctx *api, const http_request *request, api_case *c)
 {
+    case_form form = {0};
+    if (is_form(request))
+        return http_leave_loop(api) &&
+               request->read_form(api, request->connection, request->body, &form.given) &&
+               form_to_case(api, &form, c);
     byte_span json, binary;
     return request_split(&api->op, request, &json, &binary) && case_parse(api, json, binary, c);
 }
@@ -57,6 +98,67 @@ bool respond_reply(http_response *response, api_reply *reply)
                   &out);
     if (reply->is_binary)
         response_header(response, JSON_LENGTH_HEADER, ctx_printf(reply->ctx, "%zu", json_size));
-    response->subject = reply->subject;
+    response->subject = reply->subject ? reply->subject : response->subject;
+    return true;
+}
+
+bool respond_json(op_ctx *ctx, http_response *response, json_t *root)
+{
+    return respond_reply(response, &(api_reply){ctx, root});
+}
+
+/* The q of `type` in an Accept header; 0 if it is not listed by name. */
+static double preference(const char *accept, const char *type)
+{
+    const char *at = strcasestr(accept, type);
+    if (!at)
+        return 0;
+    const char *end = at + strcspn(at, ","), *weight = strstr(at, "q=");
+    return weight && weight < end ? strtod(weight + 2, NULL) : 1;
+}
+
+static file_format accepted_format(const char *accept, size_t output_count)
+{
+    file_format best = FORMAT_UNKNOWN;
+    double best_preference = 0;
+    for (file_format format = FORMAT_NPY; format < FORMAT_COUNT; format++) {
+        const char *type = format_media_type(format);
+        double own = type ? preference(accept, type) : 0;
+        bool best_fails = best == FORMAT_NPY && output_count != 1;
+        if (own > best_preference || (own > 0 && best_fails)) {
+            best = format;
+            best_preference = own;
+        }
+    }
+    return preference(accept, "application/json") > best_preference ? FORMAT_UNKNOWN : best;
+}
+
+bool respond_as_accepted(const http_request *request, http_response *response, api_reply *reply)
+{
+    const char *accept = reply->outputs ? request_header(request, "Accept") : NULL;
+    file_format format = accept && strcasestr(accept, "application/x-")
+                             ? accepted_format(accept, reply->output_count)
+                             : FORMAT_UNKNOWN;
+    if (format == FORMAT_UNKNOWN)
+        return respond_reply(response, reply);
+    byte_chain out = {reply->ctx};
+    if (!tensor_file_write(&out, format, reply->outputs, reply->output_count))
+        return false;
+    respond_chain(response, format_media_type(format), &out);
+    return true;
+}
+
+bool response_compress(api_ctx *api, const http_request *request, http_response *response)
+{
+    const char *wanted = request_header(request, "Accept-Encoding");
+    bool is_gzip = is_coding(wanted, "gzip");
+    if (!is_gzip && !is_coding(wanted, "deflate"))
+        return true;
+    byte_chain out = {&api->op};
+    if (!http_leave_loop(api) || !deflate_parts(response->parts, response->part_count,
+                                                is_gzip ? CODING_GZIP : CODING_DEFLATE, &out))
+        return false;
+    respond_chain(response, response->content_type, &out);
+    response_header(response, "Content-Encoding", is_gzip ? "gzip" : "deflate");
     return true;
 }

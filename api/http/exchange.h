@@ -13,6 +13,10 @@ static inline const char *request_header(const http_request *request, const char
 /* Parts the body's JSON from the tensor bytes that follow it, if any do. */
 bool request_split(op_ctx *ctx, const http_request *request, byte_span *json, byte_span *binary);
 
+/* Undoes a Content-Encoding of gzip or deflate, by replacing the body. */
+bool request_inflate(api_ctx *api, http_request *request);
+
+/* From JSON, the binary framing or a multipart form. */
 bool request_case(api_ctx *api, const http_request *request, api_case *c);
 
 void response_header(http_response *response, const char *name, const char *value);
@@ -21,3 +25,11 @@ void respond_chain(http_response *response, const char *content_type, const byte
 
 /* As JSON, or in the binary framing if the reply is binary. */
 bool respond_reply(http_response *response, api_reply *reply);
+bool respond_json(op_ctx *ctx, http_response *response, json_t *root);
+
+/* The outputs as a file if Accept prefers one, or else as respond_reply. */
+bool respond_as_accepted(const http_request *request, http_response *response, api_reply *reply);
+
+/* Compresses the body if Accept-Encoding names gzip or deflate alone. Libraries list several
+ * unasked, and deflating tensors is slower than a local network. */
+bool response_compress(api_ctx *api, const http_request *request, http_response *response);

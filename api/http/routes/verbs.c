@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "api/case/form.h"
 #include "api/http/exchange.h"
 #include "api/verb.h"
 
@@ -15,9 +16,9 @@ static bool answer(api_ctx *api, const http_request *request, const char *wildca
     if (!(verb->is_predictable || http_leave_loop(api)) || !request_case(api, request, &c) ||
         !(c.op || http_leave_loop(api)))
         return false;
-    bool answered = verb_answer(api, verb, &c, &reply);
+    bool answered = verb_answer(api, verb, &c, &reply) || form_explain(&api->op, &c);
     response->subject = reply.subject;
-    return answered && respond_reply(response, &reply);
+    return answered && respond_as_accepted(request, response, &reply);
 }
 
 const http_route routes_verbs[] = {

@@ -1,0 +1,94 @@
+#include "api/inference/response.h"
+
+#include <string.h>
+
+#include "api/codecs/json_fields.h"
+#include "api/codecs/number.h"
+
+typedef struct {
+    api_reply *reply;
+    json_t *outputs, *parameters;
+    bool has_binary;
+} response;
+
+/* A parameter may not be a list, so several values make the string "1,2". */
+static json_t *parameter_json(op_ctx *ctx, dtype type, const void *values, size_t count)
+{
+    if (count == 1)
+        return json_element(type, values, 0);
+    char *text = ctx_alloc(ctx, count, NUMBER_TEXT_SIZE + 1), *end = text;
+    for (size_t i = 0; text && i < count; i++) {
+        end = number_write(end, type, values, i);
+        *end++ = ',';
+    }
+    return text ? json_stringn_nocheck(text, (size_t)(end - text) - 1) : NULL;
+}
+
+static void add_parameter(response *r, const tensor *t, const char *key, json_t *value)
+{
+    char *name = ctx_printf(r->reply->ctx, "%s.%s", t->name, key);
+    if (name)
+        make_printable(name);
+    json_object_set_new(r->parameters, name, value);
+}
+
+/* Triton's C++ client takes any output that has `parameters` for a binary one, so quantization
+ * goes in the response's. Its Python client turns an empty binary output into float64. */
+static void add_output(response *r, tensor t, bool is_binary)
+{
+    op_ctx *ctx = r->reply->ctx;
+    const quantization q = t.quant;
+    if (q.count > 0) {
+        add_parameter(r, &t, "scale", parameter_json(ctx, DT_F64, q.scales, q.count));
+        add_parameter(r, &t, "zero_point", parameter_json(ctx, DT_I64, q.zero_points, q.count));
+    }
+    if (q.per_channel)
+        add_parameter(r, &t, "axis", json_integer(q.axis));
+    t.quant = (quantization){0};
+    r->reply->is_binary = is_binary && tensor_count(&t) > 0;
+    r->has_binary |= r->reply->is_binary;
+    json_array_append_new(r->outputs, reply_tensor(r->reply, &t));
+}
+
+static const tensor *find_output(const api_reply *run, const char *name, bool is_operator)
+{
+    for (size_t i = 0; i < run->output_count; i++)
+        if (run->outputs[i].name && strcmp(run->outputs[i].name, name) == 0)
+            return &run->outputs[i];
+    return is_operator && strcmp(name, "output") == 0 ? run->outputs : NULL;
+}
+
+static bool add_wanted(response *r, const served_model *model, const inference_request *request,
+                       const api_reply *run, const json_t *wanted)
+{
+    const char *name = json_string_value(json_object_get(wanted, "name"));
+    const json_t *choice = json_field(json_field(wanted, "parameters"), "binary_data");
+    const tensor *found = find_output(run, name, model->op != NULL);
+    if (!found)
+        return fail(r->reply->ctx, ERR_INPUT_COUNT, "/outputs", "%s gives no output named %s",
+                    model->subject, quoted(name).text);
+    tensor named = *found;
+    named.name = name;
+    add_output(r, named, choice ? json_is_true(choice) : request->prefers_binary);
+    return ctx_check_time(r->reply->ctx);
+}
+
+bool inference_response(const served_model *model, const inference_request *request,
+                        const api_reply *run, api_reply *reply)
+{
+    response r = {reply, json_array(), json_object()};
+    size_t wanted = json_array_size(request->outputs);
+    for (size_t i = 0; i < wanted; i++)
+        if (!add_wanted(&r, model, request, run, json_array_get(request->outputs, i)))
+            return false;
+    for (size_t i = 0; wanted == 0 && i < run->output_count; i++)
+        if (tensor_is_present(&run->outputs[i]))
+            add_output(&r, run->outputs[i], request->prefers_binary);
+    reply->is_binary = r.has_binary;
+    reply->subject = model->subject;
+    reply->root =
+        json_pack("{so ss sO* so* so}", "model_name", json_printable(reply->ctx, model->name),
+                  "model_version", model->version, "id", request->id, "parameters",
+                  json_object_size(r.parameters) > 0 ? r.parameters : NULL, "outputs", r.outputs);
+    return ctx_check_memory(reply->ctx);
+}
