@@ -7,6 +7,7 @@
 #include "api/codecs/tensor_file.h"
 #include "api/verb.h"
 #include "server/command.h"
+#include "server/resources/workers.h"
 
 #define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
 #define DETAILS                                                                                    \
@@ -120,6 +121,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     api_ctx api;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
+    api.op.team = workers_start(0);
     api_case c;
     api_reply reply = {&api.op};
     bool done = read_words(&api, operands, &c);

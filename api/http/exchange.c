@@ -102,7 +102,7 @@ bool respond_reply(http_response *response, api_reply *reply)
     return true;
 }
 
-bool respond_json(op_ctx *ctx, http_response *response, json_t *root)
+bool respond_document(op_ctx *ctx, http_response *response, json_t *root)
 {
     return respond_reply(response, &(api_reply){ctx, root});
 }

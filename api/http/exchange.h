@@ -25,7 +25,7 @@ void respond_chain(http_response *response, const char *content_type, const byte
 
 /* As JSON, or in the binary framing if the reply is binary. */
 bool respond_reply(http_response *response, api_reply *reply);
-bool respond_json(op_ctx *ctx, http_response *response, json_t *root);
+bool respond_document(op_ctx *ctx, http_response *response, json_t *root);
 
 /* The outputs as a file if Accept prefers one, or else as respond_reply. */
 bool respond_as_accepted(const http_request *request, http_response *response, api_reply *reply);

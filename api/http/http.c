@@ -90,7 +90,8 @@ static bool dispatch(api_ctx *api, const http_request *request, http_response *r
     if (!route->is_quick && !http_leave_loop(api))
         return false;
     const char *text = ctx_string(ctx, wildcard.bytes, wildcard.size);
-    return text && route->handle(api, request, text, response);
+    http_request plain = *request;
+    return text && request_inflate(api, &plain) && route->handle(api, &plain, text, response);
 }
 
 void http_handle(api_ctx *api, const http_request *request, http_response *response)

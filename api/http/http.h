@@ -6,6 +6,8 @@
 
 #define JSON_LENGTH_HEADER "Inference-Header-Content-Length"
 
+struct form_parts;
+
 /* What only a running server knows. */
 typedef struct http_host {
     bool (*is_ready)(const struct http_host *self);
@@ -20,6 +22,8 @@ typedef struct {
     void *connection;
     byte_span body;        /* outlives the response, which may point into it */
     const http_host *host; /* NULL outside a server */
+    /* Cuts a multipart body into parts, rearranging it in place. May be NULL. */
+    bool (*read_form)(api_ctx *api, void *connection, byte_span body, struct form_parts *parts);
 } http_request;
 
 typedef struct {

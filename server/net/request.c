@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "server/form.h"
 #include "server/net/answer.h"
 #include "server/net/connection.h"
 #include "server/telemetry/log.h"
@@ -97,7 +98,8 @@ static void copy_text(char *to, size_t room, const char *text)
 static bool take_head(connection *c, const char *method, const char *path, const char *version)
 {
     request *r = &c->request;
-    r->http = (http_request){method, path, find_header, c->http, .host = &r->service->host};
+    r->http = (http_request){
+        method, path, find_header, c->http, .host = &r->service->host, .read_form = read_multipart};
     copy_text(r->method, sizeof r->method, method);
     copy_text(r->path, sizeof r->path, path);
     op_ctx ctx;

@@ -42,8 +42,9 @@ static bool infer(api_ctx *api, const http_request *http, const char *path, http
     inference_times times = {statistics_clock()};
     bool is_answered = answer(api, http, &model, response, &times);
     times.ended = statistics_clock();
-    bool goes_to_a_worker = !is_answered && api->is_on_loop && api->op.error.code == ERR_TOO_LARGE;
-    if (!goes_to_a_worker)
+    /* The server tries a request again, with more room, after either of these. */
+    error_code code = api->op.error.code;
+    if (is_answered || (code != ERR_TOO_LARGE && code != ERR_DEADLINE))
         statistics_record(model.subject, is_answered, &times);
     if (!is_answered)
         relocate(&api->op.error);

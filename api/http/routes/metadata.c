@@ -7,10 +7,11 @@
 static bool describe_server(api_ctx *api, const http_request *request, const char *wildcard,
                             http_response *response)
 {
-    return respond_json(&api->op, response,
-                        json_pack("{ss ss s[sssss]}", "name", "opserve", "version", OPSERVE_VERSION,
-                                  "extensions", "binary_tensor_data", "parameters",
-                                  "model_configuration", "model_repository", "statistics"));
+    return respond_document(&api->op, response,
+                            json_pack("{ss ss s[sssss]}", "name", "opserve", "version",
+                                      OPSERVE_VERSION, "extensions", "binary_tensor_data",
+                                      "parameters", "model_configuration", "model_repository",
+                                      "statistics"));
 }
 
 static json_t *metadata_tensors(op_ctx *ctx, const tensor *tensors, size_t count)
@@ -33,11 +34,11 @@ static bool describe_model(api_ctx *api, const http_request *request, const char
     served_model model;
     served_signature s;
     return served_find(api, path, &model) && served_describe(api, &model, &s) &&
-           respond_json(ctx, response,
-                        json_pack("{so s[s] ss so so}", "name", json_printable(ctx, model.name),
-                                  "versions", model.version, "platform", model.platform, "inputs",
-                                  metadata_tensors(ctx, s.inputs, s.input_count), "outputs",
-                                  metadata_tensors(ctx, s.outputs, s.output_count)));
+           respond_document(ctx, response,
+                            json_pack("{so s[s] ss so so}", "name", json_printable(ctx, model.name),
+                                      "versions", model.version, "platform", model.platform,
+                                      "inputs", metadata_tensors(ctx, s.inputs, s.input_count),
+                                      "outputs", metadata_tensors(ctx, s.outputs, s.output_count)));
 }
 
 /* `ports` is NULL unless they are an operator's inputs. */
@@ -65,11 +66,11 @@ static bool describe_config(api_ctx *api, const http_request *request, const cha
     if (!served_find(api, path, &model) || !served_describe(api, &model, &s))
         return false;
     const port_def *ports = model.op ? registry_default(model.op)->inputs : NULL;
-    return respond_json(ctx, response,
-                        json_pack("{so ss si so so}", "name", json_printable(ctx, model.name),
-                                  "platform", model.platform, "max_batch_size", 0, "input",
-                                  config_tensors(ctx, s.inputs, s.input_count, ports), "output",
-                                  config_tensors(ctx, s.outputs, s.output_count, NULL)));
+    return respond_document(ctx, response,
+                            json_pack("{so ss si so so}", "name", json_printable(ctx, model.name),
+                                      "platform", model.platform, "max_batch_size", 0, "input",
+                                      config_tensors(ctx, s.inputs, s.input_count, ports), "output",
+                                      config_tensors(ctx, s.outputs, s.output_count, NULL)));
 }
 
 static bool tell_ready(api_ctx *api, const http_request *request, const char *path,
@@ -77,7 +78,7 @@ static bool tell_ready(api_ctx *api, const http_request *request, const char *pa
 {
     served_model model;
     return served_find(api, path, &model) &&
-           respond_json(
+           respond_document(
                &api->op, response,
                json_pack("{so sb}", "name", json_printable(&api->op, model.name), "ready", true));
 }
@@ -87,9 +88,9 @@ static bool tell_statistics(api_ctx *api, const http_request *request, const cha
 {
     served_model model;
     return served_find(api, path, &model) &&
-           respond_json(&api->op, response,
-                        json_pack("{s[o]}", "model_stats",
-                                  statistics_json(model.subject, model.name, model.version)));
+           respond_document(&api->op, response,
+                            json_pack("{s[o]}", "model_stats",
+                                      statistics_json(model.subject, model.name, model.version)));
 }
 
 static bool tell_all_statistics(api_ctx *api, const http_request *request, const char *wildcard,
@@ -103,7 +104,7 @@ static bool tell_all_statistics(api_ctx *api, const http_request *request, const
             0)
             json_array_append_new(list, statistics_json(name, name, version));
     }
-    return respond_json(&api->op, response, json_pack("{so}", "model_stats", list));
+    return respond_document(&api->op, response, json_pack("{so}", "model_stats", list));
 }
 
 const http_route routes_metadata[] = {

@@ -30,7 +30,7 @@ static bool list(api_ctx *api, const http_request *request, const char *wildcard
         if (!only_ready || !json_object_get(entry, "reason"))
             json_array_append(chosen, entry);
     }
-    return respond_json(&api->op, response, chosen);
+    return respond_document(&api->op, response, chosen);
 }
 
 const http_route routes_repository[] = {
