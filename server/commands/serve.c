@@ -12,10 +12,14 @@ enum { DAY = 24 * 60 * 60, LARGEST_SECRET = 1 << 20 };
 static bool read_text(op_ctx *ctx, const char *flag, const char *path, const char **text)
 {
     byte_span contents;
-    return !path ||
-           (read_file(ctx, path, &contents) &&
-            (*text = ctx_string(ctx, contents.bytes, contents.size))) ||
-           error_prefix(ctx, flag);
+    if (!path)
+        return true;
+    if (!read_file(ctx, path, &contents))
+        return error_prefix(ctx, flag);
+    if (memchr(contents.bytes, '\0', contents.size))
+        return fail(ctx, ERR_DATA, "", "%s: %s is binary or UTF-16; save it as UTF-8 text", flag,
+                    path);
+    return (*text = ctx_string(ctx, contents.bytes, contents.size)) != NULL;
 }
 
 static bool read_token(op_ctx *ctx, const char *path, const char **token)

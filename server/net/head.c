@@ -26,9 +26,16 @@ static bool is_made_of(const char *text, const char *characters)
     return *text && !text[strspn(text, characters)];
 }
 
+/* Before 1.0, libmicrohttpd adds a folded line to the header's name, not its value, so that
+ * "Content-: 5" and " Length" make a Content-Length. Only then does a name lie after its value. */
+static bool is_folded(const char *name, const char *value)
+{
+    return MHD_VERSION < 0x01000000 && (uintptr_t)name > (uintptr_t)value;
+}
+
 static bool note_header(header_scan *scan, const char *name, const char *value)
 {
-    if (!is_made_of(name, WORD "!#$%&'*+^`|~") || strchr(value, '\r'))
+    if (!is_made_of(name, WORD "!#$%&'*+^`|~") || strchr(value, '\r') || is_folded(name, value))
         return fail(scan->ctx, ERR_MALFORMED, "",
                     "the header %s is malformed; send each on one line, with no space in its name",
                     quoted(name).text);
@@ -47,7 +54,7 @@ static enum MHD_Result on_header(void *state, enum MHD_ValueKind kind, const cha
                                  const char *value)
 {
     header_scan *scan = state;
-    scan->is_refused = !note_header(scan, name, value ? value : "");
+    scan->is_refused = !note_header(scan, name, value);
     return scan->is_refused ? MHD_NO : MHD_YES;
 }
 

@@ -48,6 +48,20 @@ static bool holds_up_others(const connection *c, double pace, uint64_t now)
            pace * (double)time_allowed_ms(c) < (double)size;
 }
 
+/* libmicrohttpd cannot reply in mid-request, so this goes around it, which TLS does not allow. */
+static void drop_as_too_slow(connection *c)
+{
+    static const char reply[] =
+        "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Type: "
+        "application/json\r\n\r\n"
+        "{\"error\":\"the request is arriving too slowly; send less, or raise --receive-timeout\","
+        "\"code\":\"deadline\",\"where\":\"\"}\n";
+    if (c->phase == PHASE_RECEIVING && !c->loop->service->settings.tls_key)
+        send(c->socket, reply, sizeof reply - 1, 0);
+    c->is_too_slow = true;
+    connection_drop(c);
+}
+
 static void inspect(connection *c, uint64_t now)
 {
     if (c->phase == PHASE_COMPUTING) {
@@ -55,8 +69,7 @@ static void inspect(connection *c, uint64_t now)
             connection_drop(c);
         return;
     }
-    c->is_too_slow = now - c->since_ms >= time_allowed_ms(c);
-    bool has_left = false;
+    bool is_too_slow = now - c->since_ms >= time_allowed_ms(c), has_left = false;
     if (c->phase == PHASE_LINGERING) {
         has_left = measure_pace(c, now, LINGER_MS) == 0;
     } else if (c->phase != PHASE_IDLE) {
@@ -64,12 +77,14 @@ static void inspect(connection *c, uint64_t now)
         /* libmicrohttpd misses a close that arrives together with part of a request. */
         has_left = pace == 0 && c->phase == PHASE_RECEIVING && client_has_left(c);
         if (pace >= 0 && holds_up_others(c, pace, now)) {
-            c->is_too_slow = true;
+            is_too_slow = true;
             c->loop->service->evictions++;
         }
     }
-    if (c->is_too_slow || has_left)
+    if (has_left)
         connection_drop(c);
+    else if (is_too_slow)
+        drop_as_too_slow(c);
 }
 
 void patrol_connections(net_loop *loop)
@@ -95,8 +110,7 @@ static size_t evict_oldest(net_loop *loop, bool idle_only, size_t count)
             break;
         if (c->is_dropped || c->phase == PHASE_COMPUTING || (idle_only && c->phase != PHASE_IDLE))
             continue;
-        c->is_too_slow = true;
-        connection_drop(c);
+        drop_as_too_slow(c);
         evicted++;
     }
     loop->service->evictions += evicted;
