@@ -3,10 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "api/case/call.h"
+#include "api/case/judge.h"
 #include "api/codecs/json_fields.h"
-#include "api/reports/text.h"
-#include "ops/verify/match.h"
+#include "api/reports/comparison.h"
 
 #define fail_check(ctx, ...) fail(ctx, ERR_DATA, "", __VA_ARGS__)
 
@@ -87,14 +86,42 @@ static bool evaluate(op_ctx *ctx, api_case *c, case_call *bound, op_node *node)
            (runs ? node_run : node_infer)(ctx, bound->op, &bound->call, node);
 }
 
+static bool check_cause(op_ctx *ctx, api_case *c, const json_t *expected)
+{
+    const char *name = json_string_value(expected);
+    judged_case j;
+    diagnosis d;
+    if (!name && !json_is_null(expected))
+        return fail(ctx, ERR_MALFORMED, "/cause", "cause must be a cause's name, or null");
+    if (!judge_run(ctx, c, &j) || !judge_outputs(ctx, c, &j) ||
+        !diagnose(ctx, &j.run, j.outputs, &d))
+        return false;
+    if (j.matches)
+        return fail_check(ctx, "expected a mismatch, but the outputs %s",
+                          j.given_count > 0 ? "match" : "have no data");
+    phrase found = {0};
+    for (size_t i = 0; i < d.causes.count; i++) {
+        if (name && strcmp(name, d.causes.items[i].name) == 0)
+            return true;
+        phrase_add_item(&found, i, d.causes.count, "and", d.causes.items[i].name);
+    }
+    return (!name && d.causes.count == 0) ||
+           fail_check(ctx, "expected %s%s, but found %s", name ? "the cause " : "no cause",
+                      name ? quoted(name).text : "", *found.text ? found.text : "none");
+}
+
 bool check_case(api_ctx *api, const json_document *document)
 {
     op_ctx *ctx = &api->op;
     api_case c;
     case_call bound;
     op_node node;
-    bool ran = case_read(ctx, document, (byte_span){0}, &c) && evaluate(ctx, &c, &bound, &node);
     json_t *refusal = json_field(document->root, "error");
+    const json_t *cause = json_object_get(document->root, "cause");
+    bool is_read = case_read(ctx, document, (byte_span){0}, &c);
+    if (is_read && cause && !refusal)
+        return check_cause(ctx, &c, cause);
+    bool ran = is_read && evaluate(ctx, &c, &bound, &node);
     if (refusal || !ran)
         return refusal && check_refusal(ctx, refusal, !ran);
     if (bound.call.output_count == 0)

@@ -283,3 +283,32 @@ phrase verdict_phrase(const tensor_comparison *outputs, size_t count, const diag
                    fitting->count > 0 ? fitting->items[0].name : "no known cause");
     return p;
 }
+
+void difference_text(byte_chain *text, const tensor_comparison *c, const op_run *run)
+{
+    const char *name = c->reference->name;
+    if (c->wrong_shape || c->wrong_dtype) {
+        text_line(text, "    %s is %s %s, not %s %s", quoted(name).text,
+                  dtype_name(c->given->dtype), shape_phrase(&c->given->shape).text,
+                  dtype_name(c->reference->dtype), shape_phrase(&c->reference->shape).text);
+    } else if (c->mismatches > 0) {
+        text_line(text, "    %s differs in %zu of %zu elements, by at most %.3g", quoted(name).text,
+                  c->mismatches, c->elements, c->max_error);
+        element_text(text, "  first", c, run, c->first[0]);
+    }
+}
+
+void report_text(byte_chain *text, const op_run *run, const tensor_comparison *outputs,
+                 const diagnosis *d)
+{
+    size_t count = run->node.output_count;
+    text_line(text, "%s", verdict_phrase(outputs, count, d).text);
+    diagnosis_text(text, d);
+    for (const tensor_comparison *c = outputs; c < outputs + count; c++) {
+        bool is_misfit = c->wrong_shape || c->wrong_dtype; /* the verdict tells of the first */
+        if (is_misfit ? count > 1 : c->max_ulps > 0) {
+            chain_text(text, "\n");
+            comparison_text(text, c, run);
+        }
+    }
+}

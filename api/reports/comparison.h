@@ -8,6 +8,13 @@
 json_t *comparison_json(api_reply *reply, const tensor_comparison *c, const op_run *run);
 void comparison_text(byte_chain *text, const tensor_comparison *c, const op_run *run);
 
+/* A shorter form, indented, for two results of which neither is wrong. Nothing if they match. */
+void difference_text(byte_chain *text, const tensor_comparison *c, const op_run *run);
+
+/* The whole report on one run: the verdict, the causes, then each output that is not exact. */
+void report_text(byte_chain *text, const op_run *run, const tensor_comparison *outputs,
+                 const diagnosis *d);
+
 /* Sets "causes", "also_fits" and "near_misses" in `object`. */
 void diagnosis_into(api_reply *reply, json_t *object, const diagnosis *d, const op_def *def);
 void diagnosis_text(byte_chain *text, const diagnosis *d);

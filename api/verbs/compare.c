@@ -11,17 +11,10 @@ static void reply_comparison(api_reply *reply, const judged_case *j, const diagn
     phrase verdict = verdict_phrase(j->outputs, node->output_count, d);
     json_t *outputs = json_array();
     byte_chain text = {reply->ctx};
-    text_line(&text, "%s", verdict.text);
-    diagnosis_text(&text, d);
-    for (const tensor_comparison *c = j->outputs; c < j->outputs + node->output_count; c++) {
-        if (!c->given)
-            continue;
-        json_array_append_new(outputs, comparison_json(reply, c, &j->run));
-        if (c->max_ulps > 0 || j->given_count > 1) {
-            chain_text(&text, "\n");
-            comparison_text(&text, c, &j->run);
-        }
-    }
+    report_text(&text, &j->run, j->outputs, d);
+    for (const tensor_comparison *c = j->outputs; c < j->outputs + node->output_count; c++)
+        if (c->given)
+            json_array_append_new(outputs, comparison_json(reply, c, &j->run));
     json_object_set_new(reply->root, "match", json_boolean(j->matches));
     json_object_set_new(reply->root, "verdict", json_printable(reply->ctx, verdict.text));
     diagnosis_into(reply, reply->root, d, node->def);

@@ -253,30 +253,36 @@ bool diagnose(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs, 
     return true;
 }
 
-hypothesis_set all_hypotheses(void)
+static bool narrow(const evidence *e, size_t index, suite_theory *theory)
 {
-    return (hypothesis_set)(((uint64_t)1 << hypothesis_count) - 1);
+    const hypothesis *h = &hypotheses[index];
+    uint32_t *refuted = &theory->refuted_roundings.choices[index];
+    outcome best = h->apply ? (outcome){0} : special_values(e, h);
+    for (size_t choice = 0; choice < h->choices; choice++) {
+        outcome o = {0};
+        if (!(*refuted >> choice & 1u) && !try_choice(e, h, choice, true, &o))
+            return false;
+        *refuted |= (uint32_t)(o.applies && o.finding.is_arithmetic && !fits(&o)) << choice;
+        best = is_closer(&o, &best) ? o : best;
+    }
+    /* Where a hypothesis does not apply, it gives what the reference does. */
+    theory->is_refuted[index] = best.applies ? !fits(&best) : e->mismatches > 0;
+    if (e->mismatches > 0)
+        theory->latest[index] = best.finding;
+    return true;
 }
 
-const char *hypothesis_name(size_t index)
-{
-    return hypotheses[index].name;
-}
-
-bool narrow_hypotheses(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
-                       hypothesis_set *set)
+bool narrow_theory(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
+                   suite_theory *theory)
 {
     evidence e;
-    if (!gather(ctx, run, outputs, &e))
-        *set = 0;
+    bool pairs_up = gather(ctx, run, outputs, &e);
+    for (size_t i = 0; i < run->node.output_count; i++)
+        pairs_up &= !outputs[i].wrong_shape || outputs[i].off_count > 0;
     for (size_t i = 0; i < hypothesis_count; i++) {
-        outcome o;
-        if (!(*set >> i & 1u))
-            continue;
-        if (!try_hypothesis(&e, &hypotheses[i], &o))
+        theory->is_refuted[i] |= !pairs_up;
+        if (!theory->is_refuted[i] && !narrow(&e, i, theory))
             return false;
-        if (o.applies ? !fits(&o) : e.mismatches > 0)
-            *set &= ~(1u << i);
     }
     return true;
 }

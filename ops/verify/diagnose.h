@@ -30,16 +30,6 @@ typedef struct {
  * nothing if they all match. */
 bool diagnose(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs, diagnosis *result);
 
-/* Bit i stands for hypothesis i. */
-typedef uint32_t hypothesis_set;
-
-hypothesis_set all_hypotheses(void);
-const char *hypothesis_name(size_t index);
-
-/* Drops from `set` each hypothesis that these outputs refute, even if they match the reference. */
-bool narrow_hypotheses(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
-                       hypothesis_set *set);
-
 /* Bit c of choices[h] stands for choice c of hypothesis h. */
 typedef struct {
     uint32_t choices[MAX_HYPOTHESES];
@@ -47,3 +37,14 @@ typedef struct {
 
 /* Adds each variant of a fixed cause that would put the run's outputs out of tolerance. */
 bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed);
+
+/* What could explain a whole suite's results. Start from all zeros. */
+typedef struct {
+    bool is_refuted[MAX_HYPOTHESES];
+    mistake_set refuted_roundings;  /* a kernel rounds one way in every case */
+    finding latest[MAX_HYPOTHESES]; /* how each last explained a mismatch */
+} suite_theory;
+
+/* Refutes each hypothesis that does not give these outputs, even if they match the reference. */
+bool narrow_theory(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
+                   suite_theory *theory);
