@@ -80,13 +80,13 @@ static bool decode_dump(op_ctx *ctx, case_tensor *t)
     return decode(ctx, t) || blame_source(ctx, t);
 }
 
-bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t)
+bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t, dtype usual)
 {
     if (t->decode != decode_dump || t->tensor.dtype != DT_NONE)
         return true;
     text_dump dump = text_of(t);
     bool is_raw = kind_of_dump(t->source) == FORMAT_RAW;
-    t->tensor.dtype = is_raw ? DT_NONE : text_dump_datatype(ctx, &dump);
+    t->tensor.dtype = is_raw ? DT_NONE : text_dump_datatype(ctx, &dump, usual);
     return t->tensor.dtype != DT_NONE ||
            fail_key(ctx, ERR_DATA, t->tensor.path, "datatype",
                     "%s do not tell their datatype or shape; add them, as in %.40s.datatype=INT8 "

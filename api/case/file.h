@@ -19,5 +19,6 @@ typedef struct tensor_source {
  * t->tensor.path must be set, and the bytes must outlive the tensor. */
 bool case_tensor_fill(api_ctx *api, case_tensor *t, const tensor_source *source);
 
-/* For an operator's input, whose datatype nothing else tells: FP32 would misread raw or hex. */
-bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t);
+/* For an operator's input, whose datatype nothing else tells. Decimal text gets `usual`,
+ * which would misread raw bytes or hex. */
+bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t, dtype usual);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "api/case/call.h"
 #include "api/case/slots.h"
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
@@ -110,13 +111,11 @@ static bool is_model_file(const builder *b, const form_part *part)
             (*text == '@' || has_suffix(text, NAMES(".tflite", ".circle", ".onnx"))));
 }
 
-static bool take_model_file(builder *b, form_part *part)
+static bool take_model_file(builder *b, const form_part *part)
 {
-    bool is_local = names_path(b, part);
-    if (!open_part(b, part))
-        return false;
-    b->model_file = part->value;
-    b->model_path = is_local ? part->file_name : NULL;
+    const char *path = part->value.bytes;
+    b->model_path = names_path(b, part) ? path + (*path == '@') : NULL;
+    b->model_file = b->model_path ? span_of("") : part->value;
     json_object_del(b->root, "model");
     return true;
 }
@@ -336,6 +335,16 @@ static bool take_parts(builder *b)
     return ctx_check_memory(b->ctx);
 }
 
+/* FP32, but an integer type where only indices and sizes can go, as in shape=2,3. */
+static dtype usual_datatype(const op_def *def, const case_tensor *t)
+{
+    size_t position = port_position(def->inputs, t->tensor.name);
+    if (position == SIZE_MAX)
+        return DT_F32;
+    dtype_set accepted = def->types[port_at(def->inputs, position)->type].accepted;
+    return accepted & ~(dtype_set)(ON_I32 | ON_I64) ? DT_F32 : accepted & ON_I64 ? DT_I64 : DT_I32;
+}
+
 bool form_to_case(api_ctx *api, const case_form *form, api_case *c)
 {
     builder b = {api, &api->op, form, .seen = json_object()};
@@ -347,7 +356,8 @@ bool form_to_case(api_ctx *api, const case_form *form, api_case *c)
         case_tensor *t = (slot->is_output ? c->outputs : c->inputs) + slot->index;
         if (slot->is_filled && !case_tensor_fill(api, t, &slot->source))
             return false;
-        if (c->op && !slot->is_output && !case_tensor_settle_datatype(b.ctx, t))
+        if (c->op && !slot->is_output &&
+            !case_tensor_settle_datatype(b.ctx, t, usual_datatype(b.slots.def, t)))
             return false;
     }
     return true;

@@ -21,7 +21,8 @@ typedef struct {
     /* Optional: what the parts add to, in place of a part named `case`. It is changed. */
     const json_document *document;
     byte_span binary; /* what follows that document */
-    /* Optional: with it, a typed value where a file belongs is that file's path. */
+    /* Optional: with it, a typed value where a file belongs is that file's path, and every
+     * typed value ends with a NUL. */
     bool (*read_path)(op_ctx *ctx, const char *path, byte_span *contents);
 } case_form;
 

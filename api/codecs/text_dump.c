@@ -198,12 +198,12 @@ static bool find_shape(const survey *s, const tensor *t, shape *found)
     return true;
 }
 
-dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump)
+dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump, dtype usual)
 {
     survey s;
     if (!take_survey(ctx, dump, &(tensor){0}, &s))
-        return DT_F32; /* reading it will tell what is wrong */
-    return s.start.declared_type != DT_NONE ? s.start.declared_type : s.has_hex ? DT_NONE : DT_F32;
+        return usual; /* reading it will tell what is wrong */
+    return s.start.declared_type != DT_NONE ? s.start.declared_type : s.has_hex ? DT_NONE : usual;
 }
 
 bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found)

@@ -12,8 +12,8 @@ typedef struct {
     size_t likely_count; /* of elements, or SIZE_MAX: it tells hex bytes from hex elements */
 } text_dump;
 
-/* The datatype that a C declaration states, or else FP32 for decimal numbers. DT_NONE for hex. */
-dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump);
+/* The datatype that a C declaration states, or else `usual` for decimals. DT_NONE for hex. */
+dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump, dtype usual);
 
 /* Reads values of t->dtype into t->data. `found` is the declared or nested shape, or else flat. */
 bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found);

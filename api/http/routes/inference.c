@@ -28,7 +28,7 @@ static bool answer(api_ctx *api, const http_request *http, const served_model *m
 /* An error lies where the case would have it; an attribute is a parameter here. */
 static void relocate(op_error *error)
 {
-    const char *from = "/attributes", *to = "/parameters";
+    const char *from = "/attributes/", *to = "/parameters/";
     if (strncmp(error->where, from, strlen(from)) == 0)
         memcpy(error->where, to, strlen(from)); /* they are equally long */
 }
