@@ -98,11 +98,14 @@ static bool deliver(const char *verb, api_reply *reply, const destination *to)
 int run_verb_command(const cli_command *self, int argc, char **argv)
 {
     destination to = {0};
+    size_t threads = 0;
     const cli_option options[] = {
         {"output", OPTION_TEXT, &to.path,
          "Write a .npy, .npz, .safetensors, .bin, .txt or .json file", .letter = 'o'},
         {"json", OPTION_SWITCH, &to.as_json, "Print JSON, even on a terminal"},
         {"text", OPTION_SWITCH, &to.as_text, "Print a report for people, even into a pipe"},
+        {"threads", OPTION_COUNT, &threads, "Threads that compute [one per core]", 1, MAX_THREADS,
+         .has_variable = true},
         {0},
     };
     api_env env;
@@ -121,7 +124,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     api_ctx api;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    api.op.team = workers_start(0);
+    api.op.team = workers_start(threads);
     api_case c;
     api_reply reply = {&api.op};
     bool done = read_words(&api, operands, &c);
