@@ -10,10 +10,9 @@ static bool takes_maximum(const op_node *node)
 
 bool leaky_plan(op_ctx *ctx, const op_node *node, op_plan *plan, double slope, zero_rule zero)
 {
-    const row_kernel *kernel = takes_maximum(node)          ? KERNEL(ctx->isa, leaky_by_maximum)
-                               : zero == ZERO_PASSES        ? KERNEL(ctx->isa, leaky_below_zero)
-                               : zero == ZERO_IS_MULTIPLIED ? KERNEL(ctx->isa, leaky_from_zero)
-                                                            : KERNEL(ctx->isa, leaky_by_sign_bit);
+    const row_kernel *kernel = takes_maximum(node)   ? KERNEL(ctx->isa, leaky_by_maximum)
+                               : zero == ZERO_PASSES ? KERNEL(ctx->isa, leaky_below_zero)
+                                                     : KERNEL(ctx->isa, leaky_from_zero);
     real_args args = {.alpha = slope};
     return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel, ARGS(args)});
 }

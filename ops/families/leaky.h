@@ -4,7 +4,7 @@
 #include "ops/families/elementwise.h"
 #include "ops/quant/rescale.h"
 
-typedef enum { ZERO_PASSES, ZERO_IS_MULTIPLIED, MINUS_ZERO_IS_MULTIPLIED } zero_rule;
+typedef enum { ZERO_PASSES, ZERO_IS_MULTIPLIED } zero_rule;
 
 /* For tensors that are not quantized. */
 bool leaky_plan(op_ctx *ctx, const op_node *node, op_plan *plan, double slope, zero_rule zero);

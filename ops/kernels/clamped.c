@@ -39,7 +39,6 @@ static inline float from_zero_to(float x, float high)
 UNARY_ROW(relu6_row, NO_ARGS, float, float, from_zero_to(x, 6))
 UNARY_ROW(sixth_first, NO_ARGS, float, float, (x * (1.0f / 6)) * from_zero_to(x + 3, 6))
 UNARY_ROW(sixth_last, NO_ARGS, float, float, (x * from_zero_to(x + 3, 6)) * (1.0f / 6))
-UNARY_ROW(fused_row, NO_ARGS, float, float, from_zero_to(fmaf(x, 1.0f / 6, 0.5f), 1) * x)
 
 static void by_sixth_row(const row *r)
 {
@@ -52,4 +51,3 @@ static void by_sixth_row(const row *r)
 
 const row_kernel ISA_NAME(relu6_of_numbers) = {{[DT_F32] = relu6_row}};
 const row_kernel ISA_NAME(hard_swish_by_sixth) = {{[DT_F32] = by_sixth_row}};
-const row_kernel ISA_NAME(hard_swish_fused) = {{[DT_F32] = fused_row}};

@@ -15,6 +15,3 @@ DECLARE_KERNEL(row_kernel, relu6_of_numbers);
 /* With g = relu6(x + 3) and k = 1/6: (x * k) * g at flat positions below real_args.alpha, and
  * (x * g) * k from there on. */
 DECLARE_KERNEL(row_kernel, hard_swish_by_sixth);
-
-/* x * clamp(fma(x, 1/6, 1/2), 0, 1) */
-DECLARE_KERNEL(row_kernel, hard_swish_fused);

@@ -11,8 +11,6 @@
     BINARY_ROW(prelu_##suffix, NO_ARGS, T, T, x < 0 ? x * y : x)                                   \
     BINARY_ROW(prelu_maximum_##suffix, NO_ARGS, T, T, LARGER(x, (x) * (y)))
 EACH_FLOAT(LEAKY_FLOATS, )
-UNARY_ROW(by_sign_bit, real_args, float, float, signbit(x) ? x *(float)args.alpha : x)
-BINARY_ROW(prelu_sign_bit, NO_ARGS, float, float, signbit(x) ? x *y : x)
 
 static inline double saturated(double x, double highest)
 {
@@ -55,5 +53,3 @@ const row_kernel ISA_NAME(leaky_from_zero) = {{FLOAT_ROWS(from)}};
 const row_kernel ISA_NAME(prelu) = {{FLOAT_ROWS(prelu)}};
 const row_kernel ISA_NAME(leaky_by_maximum) = {{FLOAT_ROWS(maximum)}};
 const row_kernel ISA_NAME(prelu_by_maximum) = {{FLOAT_ROWS(prelu_maximum)}};
-const row_kernel ISA_NAME(leaky_by_sign_bit) = {{[DT_F32] = by_sign_bit}};
-const row_kernel ISA_NAME(prelu_by_sign_bit) = {{[DT_F32] = prelu_sign_bit}};

@@ -10,10 +10,6 @@ DECLARE_KERNEL(row_kernel, leaky_below_zero);
 /* x where x > 0, else real_args.alpha * x. */
 DECLARE_KERNEL(row_kernel, leaky_from_zero);
 
-/* FP32: x times real_args.alpha, or times y, where x's sign bit is set; else x. */
-DECLARE_KERNEL(row_kernel, leaky_by_sign_bit);
-DECLARE_KERNEL(row_kernel, prelu_by_sign_bit);
-
 /* x * y where x < 0, else x. */
 DECLARE_KERNEL(row_kernel, prelu);
 

@@ -26,3 +26,8 @@ float portable_erfc(float x)
 {
     return (float)Sleef_cinz_erfcd1_u15purec(x);
 }
+
+float portable_logistic(float x)
+{
+    return (float)(1 / (1 + Sleef_cinz_expd1_u10purec(-x)));
+}

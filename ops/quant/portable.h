@@ -7,3 +7,4 @@ float portable_expm1(float x);
 float portable_log(float x);
 float portable_tanh(float x);
 float portable_erfc(float x);
+float portable_logistic(float x);

@@ -8,9 +8,11 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
         !require_all_quantized_or_none(ctx, node))
         return false;
     if (!tensor_is_quantized(in))
-        return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, absolute), 0);
-    code_rescale spec = {tflite_rescaler(node, RATIO_FLOAT, tensor_scale(in), 1, tensor_scale(out)),
-                         output_range(node), .takes_magnitude = true};
+        return elementwise_plan(ctx, node, plan,
+                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, absolute)});
+    code_rescale spec = {
+        tflite_rescaler(node, usual_precision(node), tensor_scale(in), 1, tensor_scale(out)),
+        output_range(node), .takes_magnitude = true};
     return require_symmetric_int16(ctx, node) && code_rescale_plan(ctx, node, plan, &spec);
 }
 

@@ -9,8 +9,10 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (tensor_is_quantized(&node->in[0]))
         return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32) &&
                tflite_sum_plan(ctx, node, plan, false);
+    const bool ignores_activation = follows(node, ARITHMETIC_MICRO) && node->in[0].dtype == DT_I32;
     return require_micro_on(ctx, node, ON_F32 | ON_I32) &&
-           clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_add), activation);
+           clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_add),
+                        ignores_activation ? FUSED_NONE : activation);
 }
 
 const op_def tflite_add[] = {
@@ -22,7 +24,8 @@ const op_def tflite_add[] = {
                  "integers wrap before the activation. Codes are shifted left by 20 bits (INT16: "
                  "15), rescaled to twice the larger scale, added and rescaled again; an output "
                  "scale so small that TensorFlow Lite aborts is refused. The power-of-two INT16 "
-                 "kernel cannot broadcast in TensorFlow Lite; here it does.",
+                 "kernel cannot broadcast in TensorFlow Lite; here it does. TFLite Micro has no "
+                 "such kernel, and ignores the activation on INT32.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "add",
         BINARY_OPERATOR,

@@ -3,19 +3,20 @@
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     return require_micro_on(ctx, node, ON_F32 | ON_I32) &&
-           quotient_plan(ctx, node, plan, RATIO_FLOAT);
+           quotient_plan(ctx, node, plan, usual_precision(node));
 }
 
 const op_def tflite_div[] = {
     {
         .name = "DIV",
         .summary = "input1 / input2 with broadcasting, then the activation.",
-        .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
-                 "mindspore namesakes it never gives an infinity, except under xnnpack. INT32 "
-                 "rounds toward zero, and its lowest value over -1 is itself. A divisor that is or "
-                 "stands for the integer 0 is refused. UINT8 multiplies by a fixed-point "
-                 "reciprocal. Where a small numerator meets a large divisor, TensorFlow Lite "
-                 "shifts by more than 31 bits and may saturate; opserve gives the zero point.",
+        .notes =
+            "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
+            "mindspore namesakes it never gives an infinity, except under xnnpack. INT32 rounds "
+            "toward zero, and its lowest value over -1 is itself. A divisor that is or stands for "
+            "the integer 0 is refused. UINT8 multiplies by a fixed-point reciprocal. Where a small "
+            "numerator meets a large divisor, TensorFlow Lite shifts by more than 31 bits and its "
+            "result is undefined; opserve gives the zero point.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "div",
         BINARY_OPERATOR,

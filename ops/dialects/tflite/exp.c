@@ -9,7 +9,8 @@ static float real_exp(float x, const tensor *out)
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (node->in[0].dtype == DT_F32)
-        return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, exponential), 0);
+        return elementwise_plan(ctx, node, plan,
+                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, exponential)});
     return require_micro_on(ctx, node, ON_F32) && function_table_plan(ctx, node, plan, real_exp);
 }
 

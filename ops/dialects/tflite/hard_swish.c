@@ -1,6 +1,7 @@
 #include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/kernels/activation.h"
 #include "ops/kernels/clamped.h"
+#include "ops/kernels/flushing.h"
 
 /* About multiplier * 2^(shift - 15). */
 typedef struct {

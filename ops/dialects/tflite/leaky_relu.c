@@ -2,6 +2,7 @@
 
 #include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/families/leaky.h"
+#include "ops/kernels/flushing.h"
 
 typedef struct {
     float alpha;
@@ -17,22 +18,27 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const float alpha = ((const attrs *)node->attrs)->alpha;
     const bool is_delegated = follows(node, ARITHMETIC_XNNPACK) && isnormal(alpha);
+    if (node->in[0].dtype == DT_F32 && is_delegated && !node->arithmetic.faults) {
+        real_args args = {alpha};
+        return elementwise_plan(
+            ctx, node, plan,
+            &(elementwise_spec){.kernel = KERNEL(ctx->isa, leaky_by_sign_bit), ARGS(args)});
+    }
     if (node->in[0].dtype == DT_F32)
-        return leaky_plan(ctx, node, plan, alpha,
-                          is_delegated ? MINUS_ZERO_IS_MULTIPLIED : ZERO_IS_MULTIPLIED);
+        return leaky_plan(ctx, node, plan, alpha, ZERO_IS_MULTIPLIED);
 
     const float in = tensor_scale(&node->in[0]), out = tensor_scale(&node->out[0]);
     if (is_delegated && node->in[0].dtype != DT_I16 && xnnpack_takes(in / out, in / out * alpha))
         return two_slopes_plan(ctx, node, plan, xnnpack_rescaler(node, in / out),
                                xnnpack_rescaler(node, in / out * alpha));
 
-    rescaler negative = tflite_rescaler(node, RATIO_FLOAT, in, alpha, out);
+    rescaler negative = tflite_rescaler(node, usual_precision(node), in, alpha, out);
     if (follows(node, ARITHMETIC_LITERT) || follows(node, ARITHMETIC_MICRO))
         negative.quirk = QUIRK_BY_MAGNITUDE;
     return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
            require_symmetric_int16(ctx, node) &&
-           two_slopes_plan(ctx, node, plan, tflite_rescaler(node, RATIO_FLOAT, in, 1, out),
-                           negative);
+           two_slopes_plan(ctx, node, plan,
+                           tflite_rescaler(node, usual_precision(node), in, 1, out), negative);
 }
 
 const op_def tflite_leaky_relu[] = {
@@ -41,8 +47,8 @@ const op_def tflite_leaky_relu[] = {
         .summary = "x where x > 0, otherwise alpha * x.",
         .notes = "Unlike its mindspore and onnx namesakes it multiplies zeros, so a negative alpha "
                  "flips their sign. Codes have one multiplier for each side, evaluated in FP32. "
-                 "LiteRT and TFLite Micro apply a negative alpha's sign last, which changes ties. "
-                 "XNNPACK keeps each multiplier in 256ths.",
+                 "LiteRT and TFLite Micro use FP64, and apply a negative alpha's sign last, which "
+                 "changes ties. XNNPACK keeps each multiplier in 256ths.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "leaky_relu",
         UNARY_OPERATOR,

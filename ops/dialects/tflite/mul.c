@@ -4,9 +4,8 @@
 static bool prepare_codes(op_ctx *ctx, const op_node *node, op_plan *plan, int activation)
 {
     const op_arithmetic *a = &node->arithmetic;
-    const double ratio = scale_ratio(
-        a, follows(node, ARITHMETIC_MICRO) ? RATIO_DOUBLE : RATIO_FLOAT, tensor_scale(&node->in[0]),
-        tensor_scale(&node->in[1]), tensor_scale(&node->out[0]));
+    const double ratio = scale_ratio(a, usual_precision(node), tensor_scale(&node->in[0]),
+                                     tensor_scale(&node->in[1]), tensor_scale(&node->out[0]));
     if (is_for_xnnpack(node, activation) && ratio >= 0x1p-16 && ratio < 256)
         return code_product_plan(ctx, node, plan, rescaler_for(a, ROUND_FP32_HALF_EVEN, ratio),
                                  xnnpack_code_range(node, activation), (vector_blocks){0});
@@ -40,8 +39,8 @@ const op_def tflite_mul[] = {
         .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
                  "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
                  "integers wrap before the activation. The product of codes is rescaled by a ratio "
-                 "that is evaluated in FP32, where circle.Mul and TFLite Micro use FP64. opserve "
-                 "lacks the kernel from INT16 inputs to an 8-bit output.",
+                 "that is evaluated in FP32, where circle.Mul, LiteRT and TFLite Micro use FP64. "
+                 "opserve lacks the kernel from INT16 inputs to an 8-bit output.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "mul",
         BINARY_OPERATOR,

@@ -1,17 +1,22 @@
 #include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/flushing.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     return require_micro_on(ctx, node, ON_F32) &&
-           row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, negate), 0);
+           row_kernel_plan(ctx, node, plan,
+                           is_for_xnnpack(node, FUSED_NONE) ? KERNEL(ctx->isa, zero_minus)
+                                                            : KERNEL(ctx->isa, negate),
+                           0);
 }
 
 const op_def tflite_neg[] = {
     {
         .name = "NEG",
         .summary = "-x.",
-        .notes = "An integer's lowest value is its own result.",
+        .notes = "An integer's lowest value is its own result. XNNPACK subtracts from 0, so it "
+                 "keeps +0.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "neg",
         UNARY_OPERATOR,

@@ -1,5 +1,5 @@
 #include "ops/dialects/tflite/shared/slopes.h"
-#include "ops/kernels/leaky.h"
+#include "ops/kernels/flushing.h"
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
@@ -26,9 +26,11 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (node->in[0].dtype == DT_F32)
         return is_delegated(node)
-                   ? row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, prelu_by_sign_bit), 0)
+                   ? elementwise_plan(
+                         ctx, node, plan,
+                         &(elementwise_spec){.kernel = KERNEL(ctx->isa, prelu_by_sign_bit)})
                    : prelu_plan(ctx, node, plan, NULL);
-    const ratio_precision precision = follows(node, ARITHMETIC_MICRO) ? RATIO_DOUBLE : RATIO_FLOAT;
+    const ratio_precision precision = usual_precision(node);
     return require_micro_on(ctx, node, ON_F32 | ON_I8) &&
            prelu_codes_plan(ctx, node, plan, precision, precision);
 }
@@ -37,10 +39,10 @@ const op_def tflite_prelu[] = {
     {
         .name = "PRELU",
         .summary = "x where x >= 0, otherwise alpha * x.",
-        .notes =
-            "alpha broadcasts to the input by NumPy's rule, so a vector runs along the last axis, "
-            "not along axis 1 as in mindspore.PReLU. The ratios for codes are evaluated in FP32, "
-            "or in FP64 by TFLite Micro. XNNPACK takes only FP32 with a vector of slopes.",
+        .notes = "alpha broadcasts to the input by NumPy's rule, so a vector runs along the last "
+                 "axis, not along axis 1 as in mindspore.PReLU. The ratios for codes are evaluated "
+                 "in FP32, or in FP64 by LiteRT and TFLite Micro. XNNPACK takes only FP32 with a "
+                 "vector of slopes.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "prelu",
         .inputs = PORTS({"input"}, {"alpha"}),

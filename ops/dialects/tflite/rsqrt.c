@@ -2,6 +2,7 @@
 
 #include "ops/dialects/tflite/shared/tables.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/flushing.h"
 #include "ops/quant/gemmlowp.h"
 
 static bool infer(op_ctx *ctx, op_node *node)
@@ -66,7 +67,11 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const dtype type = node->in[0].dtype;
     if (type == DT_F32)
-        return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, reciprocal_root), 0);
+        return row_kernel_plan(ctx, node, plan,
+                               is_for_xnnpack(node, FUSED_NONE)
+                                   ? KERNEL(ctx->isa, newton_reciprocal_root)
+                                   : KERNEL(ctx->isa, reciprocal_root),
+                               0);
     bool planned = type == DT_I8 || follows(node, ARITHMETIC_MICRO)
                        ? prepare_newton(ctx, node, plan)
                        : function_table_plan(ctx, node, plan, real_rsqrt);
@@ -87,7 +92,9 @@ const op_def tflite_rsqrt[] = {
         .summary = "1 / sqrt(x).",
         .notes = "FP32 rounds twice. A code that stands for a negative number is refused, and one "
                  "for 0 gives the highest code. INT8 takes five Newton steps in fixed point. INT16 "
-                 "interpolates a table, except in TFLite Micro, which treats it like INT8.",
+                 "interpolates a table, except in TFLite Micro, which treats it like INT8. XNNPACK "
+                 "refines the processor's FP32 estimate, which opserve follows only to 4 ulps; it "
+                 "gives NaN for zero and infinity.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "rsqrt",
         .inputs = PORTS({"input"}),

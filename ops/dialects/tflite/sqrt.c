@@ -1,5 +1,6 @@
 #include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/flushing.h"
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
@@ -10,14 +11,18 @@ static bool infer(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, square_root), 0);
+    return row_kernel_plan(ctx, node, plan,
+                           is_for_xnnpack(node, FUSED_NONE) ? KERNEL(ctx->isa, newton_root)
+                                                            : KERNEL(ctx->isa, square_root),
+                           0);
 }
 
 const op_def tflite_sqrt[] = {
     {
         .name = "SQRT",
         .summary = "The square root.",
-        .notes = "Correctly rounded; a negative input gives NaN.",
+        .notes = "Correctly rounded; a negative input gives NaN. XNNPACK refines the processor's "
+                 "estimate, which opserve follows only to 4 ulps; it gives NaN for infinity.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "sqrt",
         .inputs = PORTS({"input"}),

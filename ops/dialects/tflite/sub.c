@@ -17,8 +17,8 @@ const op_def tflite_sub[] = {
         .summary = "input1 - input2 with broadcasting, then the activation.",
         .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
                  "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
-                 "integers wrap before the activation. Codes follow ADD's recipe. TFLite Micro "
-                 "divides the scales in FP32, and has no power-of-two kernel.",
+                 "integers wrap before the activation. Codes follow ADD's recipe. TFLite Micro has "
+                 "no power-of-two kernel.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "sub",
         BINARY_OPERATOR,

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/flushing.h"
 #include "ops/quant/portable.h"
 
 enum { XNNPACK_MAX_RANK = 6 };
@@ -36,11 +37,25 @@ bool require_all_quantized_or_none(op_ctx *ctx, const op_node *node)
     return true;
 }
 
+/* elementwise_plan for a kernel, with subnormals flushed if XNNPACK runs the node. */
+static bool plan_kernel(op_ctx *ctx, const op_node *node, op_plan *plan, int activation,
+                        const elementwise_spec *spec)
+{
+    if (node->in[0].dtype != DT_F32 || !is_for_xnnpack(node, activation))
+        return elementwise_plan(ctx, node, plan, spec);
+    flushing_args args = {spec->kernel->on[DT_F32], ctx_copy(ctx, spec->args, spec->args_size),
+                          node->input_count};
+    return args.inner_args &&
+           elementwise_plan(ctx, node, plan,
+                            &(elementwise_spec){.kernel = KERNEL(ctx->isa, flushing), ARGS(args)});
+}
+
 bool row_kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
                      double alpha)
 {
     real_args args = {.alpha = alpha};
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel, ARGS(args)});
+    return plan_kernel(ctx, node, plan, FUSED_NONE,
+                       &(elementwise_spec){.kernel = kernel, ARGS(args)});
 }
 
 /* With open ends at the infinities. */
@@ -64,7 +79,8 @@ bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_ker
         args.low_integer = isinf(open.min) ? dtype_min(type) : (int64_t)open.min;
         args.high_integer = isinf(open.max) ? (int64_t)dtype_max(type) : (int64_t)open.max;
     }
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel, ARGS(args)});
+    return plan_kernel(ctx, node, plan, activation,
+                       &(elementwise_spec){.kernel = kernel, ARGS(args)});
 }
 
 bool relu_plan(op_ctx *ctx, const op_node *node, op_plan *plan, int activation)
@@ -73,11 +89,11 @@ bool relu_plan(op_ctx *ctx, const op_node *node, op_plan *plan, int activation)
     if (in->dtype == DT_F32) {
         const float_range range = open_float_range(activation);
         clamp_args args = {range.min, range.max};
-        return elementwise_plan(ctx, node, plan,
-                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, clamp), ARGS(args)});
+        return plan_kernel(ctx, node, plan, activation,
+                           &(elementwise_spec){.kernel = KERNEL(ctx->isa, clamp), ARGS(args)});
     }
     code_rescale spec = {
-        tflite_rescaler(node, RATIO_FLOAT, tensor_scale(in), 1, tensor_scale(out))};
+        tflite_rescaler(node, usual_precision(node), tensor_scale(in), 1, tensor_scale(out))};
     return require_symmetric_int16(ctx, node) &&
            fused_code_range(ctx, node, activation, &spec.range) &&
            code_rescale_plan(ctx, node, plan, &spec);

@@ -27,6 +27,13 @@ static inline bool follows_optimized(const op_node *node)
     return follows(node, ARITHMETIC_OPTIMIZED) || follows(node, ARITHMETIC_XNNPACK);
 }
 
+/* For the ratios that TensorFlow Lite 2.19 evaluates in FP32, and its successors in FP64. */
+static inline ratio_precision usual_precision(const op_node *node)
+{
+    return follows(node, ARITHMETIC_LITERT) || follows(node, ARITHMETIC_MICRO) ? RATIO_DOUBLE
+                                                                               : RATIO_FLOAT;
+}
+
 /* Whether XNNPACK is wanted, and can take the node's ranks, datatype and fused activation. */
 bool is_for_xnnpack(const op_node *node, int activation);
 
@@ -36,7 +43,8 @@ bool require_micro_on(op_ctx *ctx, const op_node *node, dtype_set present);
 /* For a datatype that may be plain or quantized. */
 bool require_all_quantized_or_none(op_ctx *ctx, const op_node *node);
 
-/* `kernel` on the node's inputs. It gets `alpha` as real_args.alpha. */
+/* `kernel` on the node's inputs. It gets `alpha` as real_args.alpha. This plan and the next two
+ * flush subnormals where XNNPACK runs the node. */
 bool row_kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
                      double alpha);
 

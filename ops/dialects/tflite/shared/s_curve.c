@@ -34,6 +34,11 @@ static float real_logistic(float x, const tensor *out)
     return 1 / (1 + portable_exp(-x));
 }
 
+static float xnnpack_logistic(float x, const tensor *out)
+{
+    return portable_logistic(x);
+}
+
 static float real_tanh(float x, const tensor *out)
 {
     return portable_tanh(x);
@@ -156,7 +161,10 @@ bool s_curve_plan(op_ctx *ctx, const op_node *node, op_plan *plan, s_curve curve
                micro_plan(ctx, node, plan, curve);
     if (curve == CURVE_LOGISTIC && tensor_scale(out) != 0x1p-8f)
         return refuse_output(ctx, out, "scale 0.00390625, which is 1/256");
-    return delegated_table_plan(ctx, node, plan, curve == CURVE_TANH ? real_tanh : real_logistic);
+    return delegated_table_plan(ctx, node, plan,
+                                curve == CURVE_TANH                ? real_tanh
+                                : is_for_xnnpack(node, FUSED_NONE) ? xnnpack_logistic
+                                                                   : real_logistic);
 }
 
 void draft_s_curve(op_draft *draft, s_curve curve)

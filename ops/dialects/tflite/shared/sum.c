@@ -74,14 +74,6 @@ static bool add_vector_loop(op_ctx *ctx, const op_node *node, code_sum *sum)
     return true;
 }
 
-/* TFLite Micro's SUB divides the scales in FP32. */
-static void narrow_ratios(const op_node *node, code_sum *sum)
-{
-    rescaler *all[] = {&sum->inputs[0], &sum->inputs[1], &sum->output};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        *all[i] = rescaler_for(&node->arithmetic, ROUND_DOUBLE, (float)all[i]->real);
-}
-
 bool tflite_sum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool subtracts)
 {
     const sum_attrs *attrs = node->attrs;
@@ -99,8 +91,7 @@ bool tflite_sum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool subtr
     code_sum general = sum_of_inputs(node, is_wide ? 15 : 20);
     general.subtracts = subtracts;
     general.range = sum.range;
-    if (subtracts && is_micro)
-        narrow_ratios(node, &general);
+
     if ((!subtracts || is_micro) && !require_below_one(ctx, node, &general.output))
         return false;
     if (!subtracts && !is_wide && follows_optimized(node) && !add_vector_loop(ctx, node, &general))
