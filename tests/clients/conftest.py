@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT / "tests" / "e2e"), str(ROOT / "api" / "python")]
 from harness import Server  # noqa: E402
 
 

@@ -1,0 +1,123 @@
+"""A call's arguments as a case document."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._tensors import Array, Json, Quantization, Spec, as_array, read_array, spec_json
+
+SETTINGS = ("arithmetic", "arithmetics", "opset", "tolerance", "index", "node", "id")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model that the server has loaded, by name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A case that the server made. `document` is its JSON, and it can be passed to any verb."""
+
+    document: Json
+
+    @property
+    def attributes(self) -> Json:
+        return dict(self.document.get("attributes", {}))
+
+    @property
+    def inputs(self) -> list[Array | None]:
+        return [read_array(tensor) if tensor else None for tensor in self.document["inputs"]]
+
+    @property
+    def outputs(self) -> list[Array]:
+        return [read_array(tensor) for tensor in self.document["outputs"]]
+
+
+# An operator's name, a loaded model, a model file to upload, or a whole case.
+Subject = str | Model | os.PathLike[str] | Case | Json
+Input = ArrayLike | Spec | None
+
+
+@dataclass
+class Call:
+    """A case whose tensors may hold an array under `data`, and the model that goes with it."""
+
+    case: Json = field(default_factory=dict)
+    model_file: Path | None = None
+
+
+def tensor_json(value: Any) -> Json | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return {"name": value}
+    if isinstance(value, Quantization):
+        return spec_json(Spec(quantization=value))
+    if isinstance(value, Spec):
+        return spec_json(value)
+    array = as_array(value)
+    spec = Spec(array.shape, array.dtype, getattr(value, "quantization", None))
+    return spec_json(spec) | {"data": array}
+
+
+def tensors_json(given: Any) -> list[Json | None]:
+    """One tensor, a list or tuple of them, or a mapping from their names."""
+    if isinstance(given, Mapping):
+        named = {name: tensor_json(value) for name, value in given.items()}
+        return [tensor | {"name": name} for name, tensor in named.items() if tensor is not None]
+    is_list = isinstance(given, list | tuple) and not any(isinstance(v, int | float) for v in given)
+    return [tensor_json(value) for value in (given if is_list else [given])]
+
+
+def laid_over(stated: list[Json | None], given: list[Json | None]) -> list[Json | None]:
+    """Puts each given tensor over the stated one of its name or position, whose name and
+    quantization stay unless it has its own."""
+    tensors = list(stated)
+    for position, tensor in enumerate(given):
+        if tensor and "name" in tensor and stated:
+            names = [entry and entry.get("name") for entry in tensors]
+            position = names.index(tensor["name"]) if tensor["name"] in names else len(tensors)
+        if position >= len(tensors):
+            tensors.append(tensor)
+        else:
+            tensors[position] = tensor and (tensors[position] or {}) | tensor
+    return tensors
+
+
+def start_call(subject: Subject) -> Call:
+    if isinstance(subject, Case | dict):
+        return Call(dict(subject.document if isinstance(subject, Case) else subject))
+    if isinstance(subject, Model):
+        return Call({"model": subject.name})
+    if isinstance(subject, str) and not subject.endswith((".tflite", ".circle", ".onnx")):
+        return Call({"op": subject})
+    return Call(model_file=Path(subject))
+
+
+def make_call(subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Call:
+    call = start_call(subject)
+    case, keywords = call.case, dict(keywords)
+    case |= {key: keywords.pop(key) for key in SETTINGS if key in keywords}
+    if isinstance(case.get("tolerance"), int):
+        case["tolerance"] = {"ulp": case["tolerance"]}
+    outputs, named = keywords.pop("outputs", None), dict(keywords.pop("inputs", {}))
+    attributes = case.get("attributes", {}) | dict(keywords.pop("attributes", {}))
+    for key, value in keywords.items():
+        (named if isinstance(value, np.ndarray | Spec) else attributes)[key] = value
+    if attributes:
+        case["attributes"] = {
+            key: tensor_json(value) if isinstance(value, np.ndarray) else value
+            for key, value in attributes.items()
+        }
+    given = [tensor_json(value) for value in inputs] + tensors_json(named)
+    case["inputs"] = laid_over(case.get("inputs", []), given)
+    if outputs is not None:
+        case["outputs"] = laid_over(case.get("outputs", []), tensors_json(outputs))
+    return call

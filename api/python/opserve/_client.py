@@ -1,0 +1,116 @@
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from ._case import Case, Input, Subject, make_call
+from ._tensors import Array, Json, Spec, read_array, read_spec
+from ._transport import Transport, encode, json_bytes
+
+
+class Client:
+    """Calls an opserve server. A refusal raises OpserveError.
+
+    Each verb takes a subject (an operator's name, a Model, a model file's path or a case), then
+    inputs by position, then keywords:
+
+    - an array, as the input of that name; `inputs` maps names that are no identifiers
+    - `outputs`: a Quantization, Spec, name or array, a list of them, or a mapping from names
+    - `arithmetic`, `arithmetics`, `opset`, `tolerance`, `index`, `node` and `id`, as in a case
+    - anything else, as an attribute; `attributes` maps those that are arrays
+    """
+
+    def __init__(
+        self,
+        url: str = "http://localhost:8000",
+        *,
+        token: str | None = None,
+        timeout: float | None = 180,
+    ) -> None:
+        self._transport = Transport(url, token, timeout)
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_transport"):
+            self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _get(self, *path: str) -> Json:
+        return self._transport.request("/".join(quote(step, safe="") for step in path), None, {})
+
+    def _post(self, verb: str, subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Json:
+        call = make_call(subject, inputs, keywords)
+        call.case["parameters"] = {"binary_data_output": verb == "run"}
+        return self._transport.request(verb, *encode(call))
+
+    def run(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Array:
+        """The one output. For several, call run_all."""
+        outputs = self.run_all(subject, *inputs, **keywords)
+        if len(outputs) != 1:
+            raise ValueError(f"there are {len(outputs)} outputs; call run_all for them")
+        return next(iter(outputs.values()))
+
+    def run_all(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> dict[str, Array]:
+        """The outputs by name, in order."""
+        reply = self._post("run", subject, inputs, keywords)
+        return {tensor["name"]: read_array(tensor) for tensor in reply["outputs"]}
+
+    def shapes(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> list[Spec]:
+        """The outputs' datatypes and shapes. An input may be a Spec."""
+        reply = self._post("shapes", subject, inputs, keywords)
+        return [read_spec(tensor) for tensor in reply["outputs"]]
+
+    def compare(self, subject: Subject, /, *inputs: Input, outputs: Any, **keywords: Any) -> Json:
+        """Holds your `outputs` against the reference: `match`, `causes`, `text` and more."""
+        return self._post("compare", subject, inputs, keywords | {"outputs": outputs})
+
+    def assert_matches(
+        self, subject: Subject, /, *inputs: Input, outputs: Any, **keywords: Any
+    ) -> None:
+        """As compare, but a mismatch raises AssertionError with the diagnosis."""
+        __tracebackhide__ = True  # pytest then points at the caller
+        report = self.compare(subject, *inputs, outputs=outputs, **keywords)
+        if not report["match"]:
+            raise AssertionError(report["text"])
+
+    def diff(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Json:
+        """Where the arithmetics and the dialects' equivalent operators part."""
+        return self._post("diff", subject, inputs, keywords)
+
+    def trace(
+        self, subject: Subject, /, *inputs: Input, index: int | Sequence[int], **keywords: Any
+    ) -> Json:
+        """The steps that led to one output element, by flat index or coordinates."""
+        return self._post("trace", subject, inputs, keywords | {"index": index})
+
+    def extract(self, model: Subject, /, *inputs: Input, node: int | str, **keywords: Any) -> Case:
+        """One node of a model with its actual inputs, as a case that stands alone."""
+        return Case(self._post("extract", model, inputs, keywords | {"node": node}))
+
+    def inspect(self, model: Subject, /) -> Json:
+        """A model's nodes and tensors, and the operators that opserve lacks."""
+        return self._post("inspect", model, (), {})
+
+    def cases(
+        self, op: str, /, *, seed: int = 0, count: int = 20, **constraints: Any
+    ) -> list[Case]:
+        """A generated suite with expected outputs."""
+        request = {"op": op, "seed": seed, "count": count} | constraints
+        reply = self._transport.request("cases", [json_bytes(request)], {})
+        return [Case(document) for document in reply["cases"]]
+
+    def ops(self) -> list[Json]:
+        return list(self._get("ops")["ops"])
+
+    def op(self, name: str) -> Json:
+        """An operator's inputs, attributes, datatypes and arithmetics, and an example."""
+        return self._get("ops", name)
+
+    def models(self) -> list[Json]:
+        return list(self._get("models")["models"])

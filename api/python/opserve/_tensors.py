@@ -1,0 +1,109 @@
+"""NumPy arrays as the tensors of a case, and back."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Quantization:
+    """A code q stands for scale * (q - zero_point). Per channel: two sequences and an axis."""
+
+    scale: ArrayLike
+    zero_point: ArrayLike = 0
+    axis: int | None = None
+
+
+class QuantizedArray(np.ndarray[Any, np.dtype[Any]]):
+    """Codes with their quantization. Arrays made from it have none, since it may not fit them."""
+
+    quantization: Quantization | None = None
+
+    def __array_wrap__(self, array: Any, *context: Any) -> Any:  # type: ignore[override,unused-ignore]
+        return np.asarray(array)[()]
+
+
+def quantized(
+    codes: Array, scale: ArrayLike, zero_point: ArrayLike = 0, axis: int | None = None
+) -> QuantizedArray:
+    """A view of integer `codes` that carries their quantization."""
+    view = np.asarray(codes).view(QuantizedArray)
+    view.quantization = Quantization(scale, zero_point, axis)
+    return view
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A tensor without values. In a shape, -1 is an unknown size and (-2,) an unknown rank."""
+
+    shape: Sequence[int] | None = None
+    dtype: DTypeLike | None = None
+    quantization: Quantization | None = None
+    name: str | None = None
+    min_shape: Sequence[int] | None = None
+    max_shape: Sequence[int] | None = None
+
+
+def numpy_type(datatype: str) -> np.dtype[Any]:
+    if datatype == "BF16":
+        importlib.import_module("ml_dtypes")  # it teaches NumPy the name
+        datatype = "bfloat16"
+    return np.dtype(datatype.lower().replace("fp", "float"))
+
+
+def as_array(values: ArrayLike) -> Array:
+    """Little-endian and row-major. Python's own floats become FP32, as they do in a case."""
+    array = np.asarray(values)
+    is_plain_float = array.dtype == np.float64 and not hasattr(values, "dtype")
+    dtype = np.dtype("<f4") if is_plain_float else array.dtype
+    return np.asarray(
+        array, dtype.newbyteorder("<") if dtype.byteorder == ">" else dtype, order="C"
+    )
+
+
+def without_nones(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def spec_json(spec: Spec) -> Json:
+    dtype, quantization = spec.dtype, spec.quantization
+    is_named = dtype is None or (isinstance(dtype, str) and dtype.isupper())
+    return without_nones(
+        {
+            "name": spec.name,
+            "datatype": dtype if is_named else np.dtype(dtype).name,
+            "shape": spec.shape,
+            "min_shape": spec.min_shape,
+            "max_shape": spec.max_shape,
+            "quantization": quantization and without_nones(vars(quantization)),
+        }
+    )
+
+
+def read_spec(tensor: Json) -> Spec:
+    shapes = {key: tuple(tensor[key]) for key in tensor if key.endswith("shape")}
+    quantization = tensor.get("quantization")
+    return Spec(
+        shapes["shape"],
+        numpy_type(tensor["datatype"]),
+        Quantization(**quantization) if quantization else None,
+        tensor.get("name"),
+        shapes.get("min_shape"),
+        shapes.get("max_shape"),
+    )
+
+
+def read_array(tensor: Json) -> Array:
+    """`data` is a flat list, or the array that the transport has read."""
+    spec, data = read_spec(tensor), tensor["data"]
+    if isinstance(data, list):
+        data = [float(value) if isinstance(value, str) else value for value in data]
+    array = np.asarray(data, spec.dtype).reshape(tensor["shape"])
+    return quantized(array, **vars(spec.quantization)) if spec.quantization else array
