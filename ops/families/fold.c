@@ -4,6 +4,7 @@
 
 #include "ops/families/sweep.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/cast.h"
 #include "ops/kernels/convert.h"
 
 /* Step i combines the result so far, which starts as input 0, with input i + 1. A last step may
@@ -68,10 +69,9 @@ static void trace_one(const op_node *node, const void *state, size_t index, op_t
 bool fold_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const fold_spec *spec)
 {
     const tensor *out = &node->out[0];
-    if (node->input_count == 1) /* the greater of x and x is a copy */
+    if (node->input_count == 1)
         return elementwise_plan(ctx, node, plan,
-                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, greater_or_second),
-                                                    .operands = {{node->in}, {node->in}}});
+                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, identity)});
     fold *f = ctx_zeroed(ctx, 1, sizeof *f);
     if (!f)
         return false;

@@ -33,17 +33,20 @@ ALWAYS_INLINE float gelu_tanh_f32(float x)
 }
 
 /* The normal distribution's tail beyond a is e^(-a^2 / 2) times a rational function, fitted up to
- * 14.6. */
+ * 14.6. In FP32 its roundings would double the error. */
 ALWAYS_INLINE float gelu_f32(float x)
 {
     float a = fabsf(x), half = -0.5f * a, power = half * a;
-    float ratio = POLYNOMIAL(a, 0.5f, 0.437797f, 0.18283015f, 0.040486153f, 0.004091328f) /
-                  POLYNOMIAL(a, 1, 1.6734788f, 1.2008995f, 0.46839198f, 0.10149021f, 0.010255319f);
+    double w = a;
+    double above =
+        fma(fma(fma(fma(0.004091328f, w, 0.040486153f), w, 0.18283015f), w, 0.437797f), w, 0.5);
+    double below = fma(fma(fma(0.010255319f, w, 0.10149021f), w, 0.46839198f), w, 1.2008995f);
+    float weight = (float)(w * above / fma(fma(below, w, 1.6734788f), w, 1));
     exp_split s = split_for_exp(power);
-    float tail =
-        ratio * exp_near_zero(s.rest + fmaf(half, a, -power)) * power_of_two(s.biased + 64);
-    float gate = x < 0 ? tail : 0x1p64f - tail;
-    return a > 14.6f ? x * (x < 0 ? 0.0f : 1.0f) : x * gate * 0x1p-64f;
+    float tail = fmaf(weight, expm1_near_zero(s.rest + fmaf(half, a, -power)), weight) *
+                 power_of_two(s.biased + 64);
+    float base = x < 0 ? -0.0f : x;
+    return a > 14.6f ? x * (x < 0 ? 0.0f : 1.0f) : fmaf(tail, -0x1p-64f, base);
 }
 
 ALWAYS_INLINE float softplus_f32(float x)

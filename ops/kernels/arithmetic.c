@@ -65,6 +65,9 @@ BINARY_ROW(truncated_u64, NO_ARGS, uint64_t, uint64_t, y ? x % y : 0)
     UNARY_ROW(absolute_##suffix, NO_ARGS, T, T, x < 0 ? (T)(0 - (Wrap)x) : x)                      \
     UNARY_ROW(sign_##suffix, NO_ARGS, T, T, (x > 0) - (x < 0))
 EACH_SIGNED(SIGNS, )
+BINARY_ROW(prelu_i32, NO_ARGS, int32_t, int32_t, (uint32_t)x *(uint32_t)(x < 0 ? y : 1))
+BINARY_ROW(prelu_i64, NO_ARGS, int64_t, int64_t, (uint64_t)x *(uint64_t)(x < 0 ? y : 1))
+BINARY_ROW(prelu_u64, NO_ARGS, uint64_t, uint64_t, ((void)y, x))
 UNARY_ROW(absolute_u64, NO_ARGS, uint64_t, uint64_t, x)
 UNARY_ROW(sign_u64, NO_ARGS, uint64_t, uint64_t, x > 0)
 
@@ -123,3 +126,4 @@ const row_kernel ISA_NAME(round_up) = {{FLOAT_ROWS(round_up)}};
 const row_kernel ISA_NAME(round_down) = {{FLOAT_ROWS(round_down)}};
 const row_kernel ISA_NAME(round_half_even) = {{FLOAT_ROWS(round_half_even)}};
 const row_kernel ISA_NAME(round_half_away) = {{FLOAT_ROWS(round_half_away)}};
+const row_kernel ISA_NAME(integer_prelu) = {{WIDE_ROWS(prelu)}};

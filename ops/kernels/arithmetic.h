@@ -29,6 +29,9 @@ DECLARE_KERNEL(row_kernel, negate);
 DECLARE_KERNEL(row_kernel, sign); /* either zero gives +0, and NaN gives NaN */
 DECLARE_KERNEL(row_kernel, square);
 
+/* Integers only: x * y where x < 0, else x. */
+DECLARE_KERNEL(row_kernel, integer_prelu);
+
 /* Floats only. */
 DECLARE_KERNEL(row_kernel, reciprocal);
 DECLARE_KERNEL(row_kernel, square_root);

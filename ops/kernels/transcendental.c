@@ -40,6 +40,24 @@ ALWAYS_INLINE float plain_cos(float x)
     return reduced_sine(x, rounded - rounder - 0.5, f64_bits(rounded));
 }
 
+/* sin(x + quarters * pi / 2) beyond largest_plain_angle, where |x| = m * 2^e for a 24-bit m and e
+ * from 1 to 104. Only 128 bits of 1 / pi matter to x / pi modulo 2, which leaves 63 after the
+ * point. */
+static inline float far_sine(float x, uint64_t quarters)
+{
+    if (isinf(x))
+        return NAN;
+    const unsigned __int128 high =
+        (unsigned __int128)0x517cc1b727220a94u << 64 | 0xfe13abe8fa9a6ee0u;
+    const unsigned __int128 low =
+        (unsigned __int128)0x6db14acc9e21c820u << 64 | 0xff28b1d5ef5de2b0u;
+    uint32_t bits = f32_bits(fabsf(x)), m = (bits & 0x7fffffu) | 0x800000u, e = (bits >> 23) - 150;
+    uint64_t turns = (uint64_t)((high << (e - 1) | low >> 1 >> (128 - e)) * m >> 64);
+    turns = (x < 0 ? -turns : turns) + (quarters << 62);
+    return reduced_sine((double)(int64_t)(turns << 1) * (M_PI * 0x1p-64), 0,
+                        (turns + (1ull << 62)) >> 63);
+}
+
 static bool has_large_angle(const row *r)
 {
     const float *in = r->in[0];
@@ -51,17 +69,17 @@ static bool has_large_angle(const row *r)
     return largest > f32_bits(largest_plain_angle);
 }
 
-#define PERIODIC(name)                                                                             \
+#define PERIODIC(name, quarters)                                                                   \
     FUNCTION(f64, double, , name)                                                                  \
     UNARY_ROW(name##_plain, NO_ARGS, float, float, plain_##name(x))                                \
     UNARY_ROW(name##_any, NO_ARGS, float, float,                                                   \
-              fabsf(x) > largest_plain_angle ? (float)name##_f64(x) : plain_##name(x))             \
+              fabsf(x) > largest_plain_angle ? far_sine(x, quarters) : plain_##name(x))            \
     static void name##_row_f32(const row *r)                                                       \
     {                                                                                              \
         (has_large_angle(r) ? name##_any : name##_plain)(r);                                       \
     }
-PERIODIC(sin)
-PERIODIC(cos)
+PERIODIC(sin, 0)
+PERIODIC(cos, 1)
 
 /* log2(a) to 1e-13, for a positive, finite FP32 number. With a = m * 2^k and m near 1, it is k plus
  * an odd polynomial in (m - 1) / (m + 1). */
@@ -115,6 +133,14 @@ static inline uint64_t pow_u64(uint64_t x, uint64_t y)
     return product;
 }
 
+static double pow_within(double x, double y, double limit)
+{
+    double result = pow_f64(x, y);
+    return fabs(result) < limit ? result : -limit;
+}
+
+BINARY_ROW(pow_to_i32, NO_ARGS, double, int32_t, pow_within(x, y, 0x1p31))
+BINARY_ROW(pow_to_i64, NO_ARGS, double, int64_t, pow_within(x, y, 0x1p63))
 BINARY_ROW(pow_row_f32, NO_ARGS, float, float, pow_f32(x, y))
 BINARY_ROW(pow_row_f64, NO_ARGS, double, double, pow_f64(x, y))
 BINARY_ROW(pow_row_u64, NO_ARGS, uint64_t, uint64_t, pow_u64(x, y))
@@ -130,3 +156,5 @@ const row_kernel ISA_NAME(cosine) = {{FLOAT_ROWS(cos_row)}};
 const row_kernel ISA_NAME(hyperbolic_tangent) = {{FLOAT_ROWS(tanh_row)}};
 const row_kernel ISA_NAME(power) = {
     {FLOAT_ROWS(pow_row), [DT_I64] = pow_row_i64, [DT_U64] = pow_row_u64}};
+const row_kernel ISA_NAME(power_to_i32) = {{[DT_F64] = pow_to_i32}, DT_I32};
+const row_kernel ISA_NAME(power_to_i64) = {{[DT_F64] = pow_to_i64}, DT_I64};

@@ -14,3 +14,7 @@ DECLARE_KERNEL(row_kernel, hyperbolic_tangent);
 
 /* x to the y, also for integers. Those wrap, and a negative y gives 0 unless x is 1 or -1. */
 DECLARE_KERNEL(row_kernel, power);
+
+/* x to the y in FP64, then toward zero. NaN and what does not fit give the lowest value. */
+DECLARE_KERNEL(row_kernel, power_to_i32);
+DECLARE_KERNEL(row_kernel, power_to_i64);

@@ -1,0 +1,86 @@
+#include "ops/kernels/cast.h"
+#include "ops/dialects/onnx/shared/elementwise.h"
+#include "ops/kernels/convert.h"
+#include "ops/kernels/logic.h"
+
+typedef struct {
+    int to, round_mode;
+    bool saturate;
+} attrs;
+
+#define TO                                                                                         \
+    {                                                                                              \
+        ATTR(attrs, to, ATTR_ENUM),                                                                \
+            .names = onnx_datatype_names,                                                          \
+            .doc = "The output's datatype, by ONNX's name or number: FLOAT or 1."                  \
+    }
+#define SATURATE                                                                                   \
+    {                                                                                              \
+        ATTR(attrs, saturate, ATTR_BOOL), .fallback = "1", .doc = "For 8-bit floats only.",        \
+                                          .samples = "1"                                           \
+    }
+#define ROUND_MODE                                                                                 \
+    {                                                                                              \
+        ATTR(attrs, round_mode, ATTR_ENUM), .names = NAMES("up", "down", "nearest"),               \
+                                            .fallback = "up", .doc = "For FLOAT8E8M0 only.",       \
+                                            .samples = "up"                                        \
+    }
+
+static bool infer(op_ctx *ctx, op_node *node)
+{
+    return onnx_dtype_attribute(ctx, "to", ((const attrs *)node->attrs)->to, &node->out[0].dtype) &&
+           infer_like_input(ctx, node);
+}
+
+/* A datatype that holds the input, or is the output's, and from which the family can narrow. */
+static dtype lane_between(dtype from, dtype to)
+{
+    if (dtype_in(to, ON_INTEGERS))
+        return dtype_size(to) < 8 ? DT_I32 : DT_I64;
+    return to == DT_F32 || (to != DT_F64 && (from == DT_F32 || dtype_size(from) <= 2)) ? DT_F32
+                                                                                       : DT_F64;
+}
+
+static void propose(op_draft *draft)
+{
+    draft_set_int(draft, "to",
+                  onnx_datatype_number(draft->is_example ? DT_I32 : draft->out[0].dtype));
+    draft->out[0].dtype = DT_NONE;
+    if (!draft->is_example && draft->in[0].dtype != DT_BOOL && rng_one_in(draft->rng, 3)) {
+        double reach = (double)((uint64_t)1 << rng_between(draft->rng, 7, 63));
+        draft_values(draft, &draft->in[0], -reach / 4, reach);
+    }
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const dtype from = node->in[0].dtype, to = node->out[0].dtype;
+    if (from == to || to == DT_BOOL)
+        return kernel_plan(ctx, node, plan,
+                           from == to ? KERNEL(ctx->isa, identity) : KERNEL(ctx->isa, is_nonzero));
+    if (dtype_in(from, ON_FLOATS) && dtype_in(to, ON_INTEGERS))
+        return kernel_plan(ctx, node, plan,
+                           to == DT_U64                    ? KERNEL(ctx->isa, truncate_to_u64)
+                           : dtype_in(to, ON_I64 | ON_U32) ? KERNEL(ctx->isa, truncate_to_i64)
+                                                           : KERNEL(ctx->isa, truncate_to_i32));
+    const conversions *table = KERNEL(ctx->isa, convert);
+    const dtype lane = table->rows[from][to] ? to : lane_between(from, to);
+    return elementwise_plan(
+        ctx, node, plan, &(elementwise_spec){.row = table->rows[from][lane], .result_lane = lane});
+}
+
+const op_def onnx_cast[] = ONNX_VERSIONS(
+    (SINCE(6, ONNX_TENSORS, .types[TYPE_U] = {ONNX_TENSORS}, .attrs = ATTRS(attrs, TO)),
+     SINCE(13, ON_ALL, .types[TYPE_U] = {ON_ALL}, .attrs = ATTRS(attrs, TO)),
+     SINCE(19, ON_ALL, .types[TYPE_U] = {ON_ALL}, .attrs = ATTRS(attrs, TO, SATURATE)),
+     SINCE(24, ON_ALL, .types[TYPE_U] = {ON_ALL}, .attrs = ATTRS(attrs, TO, SATURATE, ROUND_MODE))),
+    .name = "Cast", .summary = "The input in another datatype.",
+    .notes = "Floats round to nearest, ties to even, and overflow to infinity; 64-bit integers "
+             "reach FP16 and BF16 through FP64. Integers keep their low bits. Anything but a zero "
+             "is true, NaN too. A float becomes an integer toward zero. Where that does not fit, "
+             "ONNX defines nothing, and opserve does as x86-64 does: it converts to INT32 (for "
+             "UINT32 and wider, to INT64), which gives the lowest value for NaN or an overflow, "
+             "and keeps the low bits. UINT64 is exact below 2^64, and 0 from there. onnxruntime's "
+             "results for these depend on the element's position.",
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "cast", .inputs = PORTS({"input"}),
+    .outputs = PORTS({"output", TYPE_U}), .infer = infer, .prepare = prepare, .propose = propose);

@@ -1,0 +1,15 @@
+#include "ops/dialects/onnx/shared/elementwise.h"
+#include "ops/kernels/logic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, is_greater));
+}
+
+const op_def onnx_greater[] = ONNX_VERSIONS(
+    (SINCE(7, ON_IEEE_FLOATS), SINCE(9, ONNX_NUMBERS), SINCE(13, ONNX_NUMBERS | ON_BF16)),
+    .name = "Greater", .summary = "Whether A > B, with broadcasting.",
+    .notes = "With a NaN it is false. The two zeros are equal.",
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "greater",
+    .inputs = PORTS({"A"}, {"B"}), .outputs = PORTS({"C", TYPE_U}), .types[TYPE_U] = {ON_BOOL},
+    .infer = infer_broadcast, .prepare = prepare, .propose = propose_broadcast);

@@ -1,0 +1,17 @@
+#include "ops/dialects/onnx/shared/elementwise.h"
+#include "ops/kernels/arithmetic.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, subtract));
+}
+
+const op_def onnx_sub[] = ONNX_VERSIONS(
+    (SINCE(7, ONNX_WIDE_NUMBERS), SINCE(13, ONNX_WIDE_NUMBERS | ON_BF16),
+     SINCE(14, ONNX_NUMBERS | ON_BF16)),
+    .name = "Sub", .summary = "A - B, with broadcasting.",
+    .notes =
+        "Integers wrap. Unlike its namesakes it has no fused activation and no quantized form.",
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "sub", .inputs = PORTS({"A"}, {"B"}),
+    .outputs = PORTS({"C"}), .infer = infer_broadcast, .prepare = prepare,
+    .propose = propose_broadcast);
