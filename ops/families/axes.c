@@ -81,18 +81,29 @@ bool resolve_node_axis(op_ctx *ctx, const op_node *node, int *axis)
     return resolve_axis(ctx, &a, 0, node->in[0].shape.rank, axis);
 }
 
-bool resolve_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
+static bool collect_axes(op_ctx *ctx, const int_argument *a, int rank, bool may_repeat,
+                         axis_set *axes)
 {
     *axes = 0;
     for (int64_t i = 0; i < a->count; i++) {
         int axis;
         if (!resolve_axis(ctx, a, i, rank, &axis))
             return false;
-        if (axis_in(axis, *axes))
+        if (axis_in(axis, *axes) && !may_repeat)
             return fail_argument(ctx, a, "%s names axis %d twice; give each once", a->name, axis);
         *axes |= 1u << axis;
     }
     return true;
+}
+
+bool resolve_axis_set(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
+{
+    return collect_axes(ctx, a, rank, true, axes);
+}
+
+bool resolve_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
+{
+    return collect_axes(ctx, a, rank, false, axes);
 }
 
 bool shape_of_rank(op_ctx *ctx, const tensor *t, int64_t rank, shape *s)

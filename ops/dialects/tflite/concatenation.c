@@ -3,7 +3,7 @@
 #include "ops/dialects/tflite/shared/layout.h"
 #include "ops/kernels/bytes.h"
 
-static bool is_quantized_like(const tensor *a, const tensor *b)
+bool tflite_quantized_alike(const tensor *a, const tensor *b)
 {
     if (!tensor_is_quantized(a) || !tensor_is_quantized(b))
         return tensor_is_quantized(a) == tensor_is_quantized(b);
@@ -35,7 +35,7 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
     rescaled.in = ctx_copy(ctx, node->in, node->input_count * sizeof(tensor));
     for (size_t i = 0; rescaled.in && i < node->input_count; i++) {
         tensor *in = &rescaled.in[i];
-        if (is_quantized_like(in, &node->out[0]))
+        if (tflite_quantized_alike(in, &node->out[0]))
             continue;
         if (!tensor_allocate(ctx, in))
             return false;
@@ -50,7 +50,7 @@ static void trace(const op_node *node, const void *state, size_t index, op_trace
     const rescaled_join *s = state;
     size_t at;
     const tensor *in = &node->in[strided_source(node, s->join.state, index, &at)->input];
-    if (is_quantized_like(in, &node->out[0])) {
+    if (tflite_quantized_alike(in, &node->out[0])) {
         trace_copy(steps, in, at);
         return;
     }
@@ -75,7 +75,7 @@ bool tflite_prepare_concatenation(op_ctx *ctx, const op_node *node, op_plan *pla
     const tensor *out = &node->out[0];
     bool rescales = false;
     for (const tensor *in = node->in; in < node->in + node->input_count; in++) {
-        if (is_quantized_like(in, out))
+        if (tflite_quantized_alike(in, out))
             continue;
         if (!tensor_is_quantized(in) || !tensor_is_quantized(out))
             return fail_quantization(ctx, in,

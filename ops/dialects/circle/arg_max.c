@@ -1,0 +1,10 @@
+#include "ops/dialects/tflite/shared/reductions.h"
+
+const op_def circle_arg_max[] = {
+    {
+        .name = "ArgMax",
+        TFLITE_ARG_MAX(ON_F32 | ON_U8),
+        .verified = CIRCLE_STAND_IN_RUN,
+    },
+    {0},
+};

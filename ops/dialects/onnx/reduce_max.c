@@ -1,0 +1,13 @@
+#include "ops/dialects/onnx/shared/reduce.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return onnx_reduce_plan(ctx, node, plan, TALLY_MAX, false);
+}
+
+const op_def onnx_reduce_max[] = ONNX_VERSIONS(
+    ONNX_EXTREME_VERSIONS, .name = "ReduceMax", .summary = "The maximum along some axes.",
+    ONNX_REDUCE,
+    .notes = "Any NaN gives NaN, as in NumPy; in onnxruntime that depends on its position. The "
+             "maximum of nothing is -Infinity, or the datatype's lowest value.",
+    .meaning = "reduce_max", .infer = onnx_infer_reduce, .prepare = prepare);

@@ -1,0 +1,39 @@
+#include "ops/dialects/onnx/shared/pool.h"
+
+static bool read_window(op_ctx *ctx, const op_node *node, window *w)
+{
+    if (!onnx_window(ctx, node, NULL, w))
+        return false;
+    w->ceil_mode = ((const onnx_pool_attrs *)node->attrs)->ceil_mode;
+    return window_resolve(ctx, &node->in[0], w);
+}
+
+bool onnx_infer_pool(op_ctx *ctx, op_node *node)
+{
+    const shape *in = &node->in[0].shape;
+    window w;
+    if (!read_window(ctx, node, &w))
+        return false;
+    for (size_t i = 0; i < node->output_count; i++)
+        node->out[i].shape = onnx_window_shape(&w, in->dims[0], in->dims[1]);
+    if (w.rank != RANK_UNKNOWN)
+        pool_set_work(node, &w);
+    return true;
+}
+
+bool onnx_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind)
+{
+    pool_spec spec = {.kind = kind,
+                      .counts_padding = ((const onnx_pool_attrs *)node->attrs)->count_include_pad};
+    return read_window(ctx, node, &spec.window) && pool_plan(ctx, node, plan, &spec);
+}
+
+void onnx_propose_pool(op_draft *draft)
+{
+    window w = onnx_draft_window(draft);
+    int64_t most = draft->is_example ? 1 : 2, batch = rng_between(draft->rng, 1, most);
+    shape *in = &draft->in[0].shape;
+    *in = (shape){2 + w.rank, {batch, rng_between(draft->rng, 1, most)}};
+    for (int i = 0; i < w.rank; i++)
+        in->dims[2 + i] = w.axes[i].input;
+}

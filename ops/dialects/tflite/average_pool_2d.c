@@ -1,0 +1,23 @@
+#include "ops/dialects/tflite/shared/reductions.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return tflite_pool_plan(ctx, node, plan, TALLY_SUM_IN_ORDER);
+}
+
+const op_def tflite_average_pool_2d[] = {
+    {
+        .name = "AVERAGE_POOL_2D",
+        TFLITE_POOL(ON_F32 | TFLITE_CODES),
+        .summary = "The mean of each window, channel by channel.",
+        .notes = "Padding does not count. Raw codes are averaged, with ties away from zero, "
+                 "whatever the output's quantization. Floats are summed in FP32, in row-major "
+                 "order, and clamped to finite values.",
+        .verified = TFLITE_ALL_RUN,
+        .meaning = "average_pool",
+        .arithmetics = TFLITE_EVERY_BUILD,
+        .tolerance = WITHIN(1e-5, 2e-6),
+        .prepare = prepare,
+    },
+    {0},
+};

@@ -1,0 +1,23 @@
+#include "ops/dialects/tflite/shared/reductions.h"
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    bool has_own_path = node->arithmetic.id == ARITHMETIC_OPTIMIZED &&
+                        dtype_in(node->in[0].dtype, TFLITE_BYTES) && tflite_mean_is_spatial(node);
+    return tflite_mean_plan(ctx, node, plan, has_own_path ? MEAN_ROUNDED_BIAS : MEAN_FOLDED_COUNT);
+}
+
+const op_def tflite_mean[] = {
+    {
+        .name = "MEAN",
+        TFLITE_MEAN,
+        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS, .quantized = TFLITE_CODES},
+        .notes = "The sum of the centred codes is rescaled once: the count is folded into the "
+                 "multiplier, which truncates it. Floats are summed in FP32, in row-major order. "
+                 "INT32 and INT64 means are truncated. The mean of nothing is 0.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .arithmetics = TFLITE_ARITHMETICS & ~HAS_XNNPACK,
+        .prepare = prepare,
+    },
+    {0},
+};

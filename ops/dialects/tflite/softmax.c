@@ -1,0 +1,82 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/softmax_codes.h"
+#include "ops/families/broadcast.h"
+#include "ops/families/softmax.h"
+
+/* Probabilities from 0 to 1 span the whole datatype, or for INT16 inputs its positive half. */
+static quantization usual_quantization(dtype in, dtype out)
+{
+    static const double scales[] = {0x1p-8, 0x1p-8, 0x1p-16, 0x1p-15};
+    static const int64_t zero_points[] = {0, INT8_MIN, INT16_MIN, 0};
+    size_t at = out == DT_U8 ? 0 : out == DT_I8 ? 1 : in == DT_I16 ? 3 : 2;
+    return (quantization){.count = 1, .scales = &scales[at], .zero_points = &zero_points[at]};
+}
+
+bool tflite_infer_softmax(op_ctx *ctx, op_node *node)
+{
+    const tensor *in = &node->in[0];
+    tensor *out = &node->out[0];
+    if (out->dtype != DT_I16 || !dtype_in(in->dtype, TFLITE_BYTES))
+        out->dtype = in->dtype;
+    if (out->dtype != DT_F32 && !tensor_is_quantized(out))
+        out->quant = usual_quantization(in->dtype, out->dtype);
+    return require_rank_between(ctx, in, 1, MAX_RANK) && infer_like_input(ctx, node);
+}
+
+bool tflite_softmax_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool is_optimized)
+{
+    const tensor *in = &node->in[0];
+    float beta = ((const softmax_options *)node->attrs)->beta;
+    if (in->dtype == DT_F32)
+        return softmax_plan(ctx, node, plan, (softmax_spec){1u << (in->shape.rank - 1), beta});
+    return (in->dtype != DT_I16 || require_symmetric_int16(ctx, node)) &&
+           softmax_codes_plan(ctx, node, plan, beta, is_optimized);
+}
+
+void tflite_propose_softmax(op_draft *draft)
+{
+    tensor *in = &draft->in[0], *out = &draft->out[0];
+    in->shape = draft_shape(draft, 1, MAX_RANK);
+    bool widens = out->dtype == DT_I16 && dtype_in(in->dtype, TFLITE_BYTES) && !draft->is_example;
+    out->dtype = widens ? DT_I16 : in->dtype;
+    out->quant = in->dtype == DT_F32 ? in->quant : usual_quantization(in->dtype, out->dtype);
+}
+
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const tensor *in = &node->in[0], *out = &node->out[0];
+    quantization usual = usual_quantization(in->dtype, out->dtype);
+    arithmetic_id id = node->arithmetic.id;
+    bool is_checked =
+        dtype_in(in->dtype, ON_SIGNED) && (in->dtype == out->dtype || id == ARITHMETIC_MICRO);
+    if (is_checked && (tensor_zero_point(out) != usual.zero_points[0] ||
+                       fabs(tensor_scale(out) / usual.scales[0] - 1) > 0.001))
+        return fail_quantization(
+            ctx, out, "the output has scale %g and zero_point %d; give %.10g and %" PRId64,
+            tensor_scale(out), tensor_zero_point(out), usual.scales[0], usual.zero_points[0]);
+    return tflite_softmax_plan(ctx, node, plan,
+                               id == ARITHMETIC_OPTIMIZED || id == ARITHMETIC_XNNPACK);
+}
+
+const op_def tflite_softmax[] = {
+    {
+        .name = "SOFTMAX",
+        TFLITE_SOFTMAX,
+        .outputs = PORTS({"output", TYPE_U}),
+        .types = {{.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES},
+                  {.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES}},
+        .notes = "The output defaults to the input's datatype and the converter's quantization; an "
+                 "8-bit input may give INT16. The reference takes a fixed-point exponential of "
+                 "8-bit codes and ignores the output's quantization; the optimized kernel works in "
+                 "FP32. INT16 interpolates two tables. When a row's exponentials add up to 512 or "
+                 "more, the 8-bit reference shifts by 32 bits or more, which is undefined: opserve "
+                 "carries the shift out.",
+        .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .arithmetics = TFLITE_EVERY_BUILD,
+        .prepare = prepare,
+    },
+    {0},
+};

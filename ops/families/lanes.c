@@ -1,0 +1,40 @@
+#include "ops/families/lanes.h"
+
+#include <string.h>
+
+#include "ops/kernels/convert.h"
+
+void lane_convert(isa set, dtype from, dtype to, size_t count, const void *in, void *out)
+{
+    if (from == to)
+        memcpy(out, in, count * dtype_size(to));
+    else
+        KERNEL(set, convert)->rows[from][to == DT_BOOL ? DT_U8 : to](&(row){count, {in}, out});
+}
+
+void *lane_output(op_ctx *ctx, const tensor *t, dtype lane)
+{
+    return t->dtype == lane ? t->data : ctx_alloc(ctx, tensor_count(t), dtype_size(lane));
+}
+
+const void *lane_input(op_ctx *ctx, const tensor *t, dtype lane)
+{
+    void *values = lane_output(ctx, t, lane);
+    if (values && t->dtype != lane)
+        lane_convert(ctx->isa, t->dtype, lane, tensor_count(t), t->data, values);
+    return values;
+}
+
+bool lane_store(op_ctx *ctx, const tensor *t, dtype lane, const void *values)
+{
+    if (t->dtype != lane)
+        lane_convert(ctx->isa, lane, t->dtype, tensor_count(t), values, t->data);
+    return true;
+}
+
+op_tolerance summation_tolerance(dtype type, size_t terms)
+{
+    double relative = type == DT_F64 ? 1e-13 : type == DT_F32 ? 1e-5 : type == DT_F16 ? 2e-3 : 2e-2;
+    double absolute = (type == DT_F64 ? 1e-14 : 2e-6) * (double)(terms > 0 ? terms : 1);
+    return (op_tolerance)WITHIN(relative, absolute);
+}

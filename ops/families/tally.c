@@ -1,0 +1,37 @@
+#include "ops/families/tally.h"
+
+#include <math.h>
+
+#include "ops/kernels/bytes.h"
+
+tallier tallier_for(isa set, tally_kind kind, dtype stored, bool averages)
+{
+    const tally_kernel *kernels = KERNEL(set, tally)->on[kind];
+    bool is_float = dtype_in(stored, ON_FLOATS);
+    dtype lane = kernels[stored].total != DT_NONE ? stored : is_float ? DT_F32 : DT_I64;
+    tallier t = {set, &kernels[lane], stored, lane, averages};
+    if (kind == TALLY_SUM || kind == TALLY_SUM_IN_ORDER)
+        return t;
+    if (is_float)
+        element_set_real(lane, t.identity, 0, kind == TALLY_MIN ? INFINITY : -INFINITY);
+    else
+        element_set_bits(lane, t.identity, 0,
+                         kind == TALLY_MIN ? dtype_max(stored) : (uint64_t)dtype_min(stored));
+    return t;
+}
+
+void tally_start(const tallier *t, void *totals, size_t count)
+{
+    KERNEL(t->isa, bytes)->fill[dtype_size(t->kernel->total)](&(row){count, {t->identity}, totals});
+}
+
+void tally_average(const tallier *t, void *totals, size_t count, size_t terms)
+{
+    if (t->averages && (terms > 0 || dtype_in(t->lane, ON_FLOATS)))
+        KERNEL(t->isa, tally)->divide[t->kernel->total](totals, count, terms);
+}
+
+void tally_store(const tallier *t, const void *totals, size_t count, void *out)
+{
+    lane_convert(t->isa, t->kernel->total, t->stored, count, totals, out);
+}

@@ -1,0 +1,23 @@
+/* What reductions and pools share: the choice of a kernel, and its totals' start and end. */
+#pragma once
+
+#include "ops/families/lanes.h"
+#include "ops/kernels/tally.h"
+
+typedef struct {
+    isa isa;
+    const tally_kernel *kernel;
+    dtype stored, lane; /* of the elements: in tensors, and as the kernel reads them */
+    bool averages;
+    _Alignas(8) char identity[8]; /* one total */
+} tallier;
+
+/* The identity is 0, or the lowest or highest value of `stored`: an infinity for floats. */
+tallier tallier_for(isa set, tally_kind kind, dtype stored, bool averages);
+
+void tally_start(const tallier *t, void *totals, size_t count);
+
+/* Divides by `terms` if it averages. An integer mean of no terms is 0. */
+void tally_average(const tallier *t, void *totals, size_t count, size_t terms);
+
+void tally_store(const tallier *t, const void *totals, size_t count, void *out);

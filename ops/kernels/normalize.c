@@ -1,0 +1,73 @@
+#include "ops/kernels/normalize.h"
+
+#include "ops/kernels/math32.h"
+#include "ops/kernels/math64.h"
+#include "ops/kernels/partials.h"
+#include "ops/kernels/row.h"
+
+#define exp_nonpositive_f64 exp_f64
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
+#define SOFTMAXES(suffix, T, Wrap, unused)                                                         \
+    /* Fills `out` with the exponentials, and gives their sum. */                                  \
+    static double exponentials_##suffix(const T *restrict in, T *restrict out, size_t length,      \
+                                        T beta, T *greatest)                                       \
+    {                                                                                              \
+        T max = -INFINITY;                                                                         \
+        double sum = 0;                                                                            \
+        COMBINE_RUN(T, COMBINE_GREATER, max, length, in[i]);                                       \
+        if (beta == 1)                                                                             \
+            for (size_t i = 0; i < length; i++)                                                    \
+                out[i] = exp_nonpositive_##suffix(in[i] - max);                                    \
+        else                                                                                       \
+            for (size_t i = 0; i < length; i++)                                                    \
+                out[i] = exp_##suffix((in[i] - max) * beta);                                       \
+        COMBINE_RUN(double, COMBINE_SUM, sum, length, out[i]);                                     \
+        *greatest = max;                                                                           \
+        return sum;                                                                                \
+    }                                                                                              \
+    static void softmax_##suffix(const void *in, void *out, size_t length, float beta)             \
+    {                                                                                              \
+        T max, sum = (T)exponentials_##suffix(in, out, length, beta, &max);                        \
+        for (size_t i = 0; i < length; i++)                                                        \
+            ((T *)out)[i] /= sum;                                                                  \
+    }                                                                                              \
+    static void log_softmax_##suffix(const void *in, void *out, size_t length, float beta)         \
+    {                                                                                              \
+        T max, log_sum = (T)log_f64(exponentials_##suffix(in, out, length, beta, &max));           \
+        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
+            (((const T *)in)[i] - max) * beta - log_sum;                                           \
+    }
+
+#define NORMALIZERS(suffix, T, Wrap, unused)                                                       \
+    static moments moments_##suffix(const void *values, size_t length)                             \
+    {                                                                                              \
+        const T *in = values;                                                                      \
+        double mean = 0, squares = 0;                                                              \
+        COMBINE_RUN(double, COMBINE_SUM, mean, length, in[i]);                                     \
+        mean /= (double)length;                                                                    \
+        COMBINE_RUN(double, COMBINE_SUM, squares, length, (in[i] - mean) * (in[i] - mean));        \
+        return (moments){mean, squares / (double)length};                                          \
+    }                                                                                              \
+    static void shift_##suffix(const void *in, void *out, size_t length, double mean,              \
+                               double factor, double offset)                                       \
+    {                                                                                              \
+        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
+            (((const T *)in)[i] - (T)mean) * (T)factor + (T)offset;                                \
+    }                                                                                              \
+    static void standardize_##suffix(const void *in, void *out, size_t length, double mean,        \
+                                     double factor, const void *scale, const void *bias)           \
+    {                                                                                              \
+        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
+            (((const T *)in)[i] - (T)mean) * (T)factor * ((const T *)scale)[i] +                   \
+            ((const T *)bias)[i];                                                                  \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+EACH_FLOAT(SOFTMAXES, )
+EACH_FLOAT(NORMALIZERS, )
+
+const normalize_kernels ISA_NAME(normalize) = {{
+    [DT_F32] = {softmax_f32, log_softmax_f32, moments_f32, shift_f32, standardize_f32},
+    [DT_F64] = {softmax_f64, log_softmax_f64, moments_f64, shift_f64, standardize_f64},
+}};
