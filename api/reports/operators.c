@@ -21,7 +21,7 @@ static json_t *ports_json(const op_def *def, const port_def *ports)
         const type_rule *rule = &def->types[port->type];
         json_array_append_new(
             list, json_pack("{ss ss# so so so sb sb sb ss*}", "name", port->name, "type",
-                            &"TUVW"[port->type], 1, "datatypes", dtypes_json(rule->accepted),
+                            &"TUVWX"[port->type], 1, "datatypes", dtypes_json(rule->accepted),
                             "quantized", dtypes_json(rule->quantized), "may_be_quantized",
                             dtypes_json(rule->may_be_quantized), "per_channel",
                             (port->flags & PORT_PER_CHANNEL) != 0, "optional",

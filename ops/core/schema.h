@@ -7,7 +7,7 @@
 #include "ops/core/trace.h"
 
 /* Ports with the same type variable share one datatype. */
-typedef enum { TYPE_T, TYPE_U, TYPE_V, TYPE_W, TYPE_VARIABLES } type_variable;
+typedef enum { TYPE_T, TYPE_U, TYPE_V, TYPE_W, TYPE_X, TYPE_VARIABLES } type_variable;
 
 typedef struct {
     dtype_set accepted;

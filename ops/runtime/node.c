@@ -11,7 +11,10 @@ static bool choose_version(op_ctx *ctx, const op_entry *op, int opset, op_node *
                                   "only ONNX operators have an opset; leave it out");
     }
     node->opset = opset != 0 ? opset : DEFAULT_OPSET;
-    if (node->opset < FIRST_OPSET || node->opset > LAST_OPSET)
+    /* An earlier opset serves for an operator that had not changed by the first. */
+    bool is_too_old = node->opset < FIRST_OPSET &&
+                      registry_version(op, node->opset) != registry_version(op, FIRST_OPSET);
+    if (node->opset < 1 || is_too_old || node->opset > LAST_OPSET)
         return fail(ctx, ERR_UNSUPPORTED, "/opset", "opserve lacks opset %d; give %d to %d",
                     node->opset, FIRST_OPSET, LAST_OPSET);
     node->def = registry_version(op, node->opset);

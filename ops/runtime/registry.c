@@ -88,16 +88,23 @@ static bool is_spelt_so_by_some_dialect(const char *bare)
     return false;
 }
 
+static const op_entry *look_up(const char *prefix, const char *name)
+{
+    op_entry wanted;
+    size_t start = (size_t)(stpcpy(wanted.key, prefix) - wanted.key);
+    fold(name, wanted.key + start, sizeof wanted.key - start);
+    return bsearch(&wanted, indexed_entries(), COUNT_OF(entries), sizeof wanted, by_key);
+}
+
+const op_entry *registry_lookup(const char *name)
+{
+    return look_up("", name);
+}
+
 const op_entry *registry_find(op_ctx *ctx, const char *name)
 {
-    static const char default_dialect[] = "mindspore.";
     bool is_bare = !strchr(name, '.');
-    size_t start = is_bare ? sizeof default_dialect - 1 : 0;
-    op_entry wanted;
-    memcpy(wanted.key, default_dialect, start);
-    fold(name, wanted.key + start, sizeof wanted.key - start);
-    const op_entry *op = bsearch(&wanted, indexed_entries(), COUNT_OF(entries), sizeof *op, by_key);
-
+    const op_entry *op = look_up(is_bare ? "mindspore." : "", name);
     if (op && (!is_bare || strcmp(name, op->versions->name) == 0))
         return op;
     bool is_foreign = is_bare && is_spelt_so_by_some_dialect(name);

@@ -17,6 +17,9 @@ typedef struct {
 size_t registry_size(void);
 const op_entry *registry_at(size_t index);
 
+/* By full name, ignoring letter case and underscores. NULL if there is none. */
+const op_entry *registry_lookup(const char *name);
+
 /* Ignores letter case and underscores; a bare name is MindSpore's. Its error suggests names. */
 const op_entry *registry_find(op_ctx *ctx, const char *name);
 

@@ -1,0 +1,24 @@
+/* One run of a plan. */
+#pragma once
+
+#include "ops/graph/plan.h"
+
+typedef struct {
+    const tensor *inputs; /* one for each of the graph's */
+    const bool *wanted;   /* by tensor. Only the nodes that lead to these run */
+    bool keeps_all;       /* or else a tensor that is not wanted lends its memory to later ones */
+    /* Optional, by tensor, with keeps_all: later nodes read an entry that has data in place of what
+     * its node gives, if the datatypes and shapes agree. */
+    const tensor *substitutes;
+} run_request;
+
+typedef struct {
+    tensor *values; /* by tensor: what its node gave. It has data if it was wanted or kept */
+    tensor *read;   /* by tensor: what later nodes read */
+    bool *ran;      /* by node */
+    bool
+        *fell_back; /* by node: it ran in the reference arithmetic, for lack of the one asked for */
+} graph_result;
+
+bool graph_execute(op_ctx *ctx, const graph_plan *plan, const run_request *request,
+                   graph_result *result);

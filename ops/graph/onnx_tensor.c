@@ -1,0 +1,106 @@
+#include "ops/graph/onnx_tensor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ops/dialects/onnx/shared/onnx.h"
+#include "ops/graph/readers.h"
+
+enum { STORED_EXTERNALLY = 1 };
+
+static bool set_type(op_ctx *ctx, int32_t number, size_t rank, graph_tensor *t)
+{
+    t->tensor.dtype = onnx_dtype(number);
+    t->tensor.shape.rank = rank <= MAX_RANK ? (int)rank : RANK_UNKNOWN;
+    if (rank > MAX_RANK)
+        t->lack = "a rank above 8";
+    if (t->tensor.dtype != DT_NONE)
+        return true;
+    const char *const *name = onnx_datatype_names;
+    for (int32_t i = 0; *name && i != number; i++)
+        name++;
+    t->lack = *name ? ctx_printf(ctx, "the datatype %s", *name) : "a newer datatype";
+    return t->lack != NULL;
+}
+
+bool read_onnx_type(op_ctx *ctx, const Onnx__Type *type, graph_tensor *t)
+{
+    if (type && !type->tensor && type->base.n_unknown_fields > 0)
+        t->lack = "a sequence, map or optional type";
+    if (!type || !type->tensor || type->tensor->datatype == 0)
+        return true;
+    const Onnx__Shape *declared = type->tensor->shape;
+    shape *s = &t->tensor.shape;
+    if (!set_type(ctx, type->tensor->datatype, declared ? declared->n_axes : 0, t))
+        return false;
+    s->rank = declared ? s->rank : RANK_UNKNOWN;
+    for (int axis = 0; declared && axis < s->rank; axis++) {
+        const Onnx__Axis *a = declared->axes[axis];
+        s->dims[axis] = a->has_size && a->size >= 0 ? a->size : SIZE_UNKNOWN;
+    }
+    return true;
+}
+
+static bool read_external(op_ctx *ctx, const Onnx__Tensor *message, const external_data *external,
+                          tensor *t)
+{
+    const char *location = "";
+    uint64_t offset = 0, size = tensor_bytes(t);
+    for (size_t i = 0; i < message->n_external; i++) {
+        const char *key = message->external[i]->key, *value = message->external[i]->value;
+        if (key && value && strcmp(key, "location") == 0)
+            location = value;
+        else if (key && value && strcmp(key, "offset") == 0)
+            offset = strtoull(value, NULL, 10);
+        else if (key && value && strcmp(key, "length") == 0)
+            size = strtoull(value, NULL, 10);
+    }
+    if (!external)
+        return fail_model(ctx,
+                          "the weights %s lie in the file %s, and an upload cannot refer to files; "
+                          "save the model as one file, or load it with --models",
+                          quoted(t->name).text, quoted(location).text);
+    if (size != tensor_bytes(t))
+        return set_constant(ctx, t, NULL, size);
+    const void *bytes = external->read(external, ctx, location, offset, size);
+    return bytes && set_constant(ctx, t, bytes, size);
+}
+
+/* Narrow elements are stored one to a wider integer; 16-bit floats as their bits. */
+static bool read_widened(op_ctx *ctx, dtype stored, const void *values, size_t count, tensor *t)
+{
+    void *narrow = ctx_alloc(ctx, count, dtype_size(t->dtype));
+    for (size_t i = 0; narrow && i < count; i++)
+        element_set_bits(t->dtype, narrow, i, element_bits(stored, values, i));
+    return narrow && set_constant(ctx, t, narrow, count * dtype_size(t->dtype));
+}
+
+static bool read_values(op_ctx *ctx, const Onnx__Tensor *m, tensor *t)
+{
+    if (m->has_raw)
+        return set_constant(ctx, t, m->raw.data, m->raw.len);
+    if (t->dtype == DT_F32)
+        return set_constant(ctx, t, m->floats, m->n_floats * sizeof(float));
+    if (t->dtype == DT_F64)
+        return set_constant(ctx, t, m->doubles, m->n_doubles * sizeof(double));
+    if (t->dtype == DT_I64)
+        return set_constant(ctx, t, m->int64s, m->n_int64s * sizeof(int64_t));
+    return dtype_in(t->dtype, ON_U32 | ON_U64)
+               ? read_widened(ctx, DT_U64, m->uint64s, m->n_uint64s, t)
+               : read_widened(ctx, DT_I32, m->int32s, m->n_int32s, t);
+}
+
+bool read_onnx_constant(op_ctx *ctx, const Onnx__Tensor *message, const external_data *external,
+                        graph_tensor *t)
+{
+    if (!set_type(ctx, message->datatype, message->n_sizes, t))
+        return false;
+    for (int axis = 0; axis < t->tensor.shape.rank; axis++)
+        if ((t->tensor.shape.dims[axis] = message->sizes[axis]) < 0)
+            return fail_model(ctx, "the weights %s have a negative size",
+                              quoted(t->tensor.name).text);
+    t->tensor.is_weight = true;
+    return t->lack || (message->location == STORED_EXTERNALLY
+                           ? read_external(ctx, message, external, &t->tensor)
+                           : read_values(ctx, message, &t->tensor));
+}
