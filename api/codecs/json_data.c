@@ -7,14 +7,15 @@
 #include "api/codecs/number.h"
 #include "ops/core/phrase.h"
 
-enum { SEGMENT = 8192, WORK_PER_NUMBER = 64, TIME_CHECK_INTERVAL = 1 << 16 };
+enum { SEGMENT = 8192, WORK_PER_NUMBER = 64, LONGEST_RUN = 1 << 16 };
+enum { STRETCH = 32 << 10, WORK_PER_CHARACTER = 8, COUNT_BLOCK = 128 };
 
 typedef struct {
     op_ctx *ctx;
     const json_document *document;
     const char *at, *end;
     tensor *t;
-    size_t count;
+    size_t room, count;
     shape nesting; /* RANK_UNKNOWN until the first value or empty list */
 } reader;
 
@@ -81,7 +82,8 @@ static inline bool read_element(reader *r)
     } else {
         return refuse_value(r, number.end);
     }
-    return ++r->count % TIME_CHECK_INTERVAL != 0 || ctx_check_time(r->ctx);
+    r->count++;
+    return ctx_check_time(r->ctx);
 }
 
 static bool refuse_ragged(reader *r)
@@ -100,6 +102,81 @@ static inline bool reach_values(reader *r, int depth)
     return r->nesting.rank == depth || refuse_ragged(r);
 }
 
+/* A stretch of a flat list that starts at a value and ends after a comma. */
+typedef struct {
+    const char *begin, *end;
+    size_t first, commas, read;
+} stretch;
+
+typedef struct {
+    const tensor *t;
+    stretch *stretches;
+} team_reader;
+
+static void count_commas(void *state, size_t begin, size_t end, size_t worker)
+{
+    for (stretch *s = ((team_reader *)state)->stretches + begin; begin++ < end; s++) {
+        const char *at = s->begin;
+        for (; s->end - at >= COUNT_BLOCK; at += COUNT_BLOCK) {
+            unsigned char found = 0;
+            for (int i = 0; i < COUNT_BLOCK; i++)
+                found = (unsigned char)(found + (at[i] == ','));
+            s->commas += found;
+        }
+        for (; at < s->end; at++)
+            s->commas += *at == ',';
+    }
+}
+
+static void read_stretches(void *state, size_t begin, size_t end, size_t worker)
+{
+    const team_reader *team = state;
+    for (stretch *s = team->stretches + begin; begin++ < end; s++)
+        s->read =
+            decimals_read(&s->begin, s->end, team->t->dtype, team->t->data, s->first, s->commas);
+}
+
+/* Goes as far as the list holds plain numbers. Whatever follows, errors too, is left to one
+ * thread, so the result is the same. */
+static bool read_as_team(reader *r)
+{
+    team_reader team = {r->t,
+                        ctx_alloc(r->ctx, (size_t)(r->end - r->at) / STRETCH, sizeof(stretch))};
+    size_t count = 0;
+    for (const char *at = r->at, *comma; team.stretches && r->end - at > STRETCH; count++) {
+        if (!(comma = memchr(at + STRETCH, ',', (size_t)(r->end - at - STRETCH))))
+            break;
+        team.stretches[count] = (stretch){at, json_skip_space(comma + 1, r->end)};
+        at = team.stretches[count].end;
+    }
+    if (!team.stretches || !parallel_for(r->ctx, count, STRETCH, count_commas, &team))
+        return false;
+    size_t next = r->count;
+    for (size_t i = 0; i < count; next += team.stretches[i++].commas)
+        team.stretches[i].first = next;
+    if (next >= r->room) /* strings hold commas that were not counted when room was made */
+        return true;
+    if (!parallel_for(r->ctx, count, (size_t)STRETCH * WORK_PER_CHARACTER, read_stretches, &team))
+        return false;
+    for (const stretch *s = team.stretches; s < team.stretches + count; s++) {
+        r->at = s->begin;
+        r->count += s->read;
+        if (s->read < s->commas)
+            break;
+    }
+    return true;
+}
+
+static bool read_plain_run(reader *r, bool is_start_of_flat_list, int64_t *length)
+{
+    size_t before = r->count;
+    if (is_start_of_flat_list && r->ctx->team && r->end - r->at > 4 * STRETCH && !read_as_team(r))
+        return false;
+    r->count += decimals_read(&r->at, r->end, r->t->dtype, r->t->data, r->count, LONGEST_RUN);
+    *length += (int64_t)(r->count - before);
+    return true;
+}
+
 static bool read_list(reader *r, int depth)
 {
     if (depth == MAX_RANK)
@@ -111,6 +188,8 @@ static bool read_list(reader *r, int depth)
     if (is_closed && !reach_values(r, depth + 1))
         return false;
     while (!is_closed) {
+        if (r->nesting.rank == depth + 1 && !read_plain_run(r, length == 1 && depth == 0, &length))
+            return false;
         bool is_list = r->at < r->end && *r->at == '[';
         if (is_list ? !read_list(r, depth + 1) : !read_element(r) || !reach_values(r, depth + 1))
             return false;
@@ -132,10 +211,11 @@ static bool read_list(reader *r, int depth)
 bool json_data_read(op_ctx *ctx, const json_document *document, const json_cut *cut, tensor *t,
                     shape *found)
 {
-    reader r = {ctx, document, cut->begin, cut->end, t, .nesting.rank = RANK_UNKNOWN};
+    reader r = {
+        ctx, document, cut->begin, cut->end, t, cut->commas + 1, .nesting.rank = RANK_UNKNOWN};
     for (int axis = 0; axis < MAX_RANK; axis++)
         r.nesting.dims[axis] = SIZE_UNKNOWN;
-    t->data = ctx_alloc(ctx, cut->commas + 1, dtype_size(t->dtype));
+    t->data = ctx_alloc(ctx, r.room, dtype_size(t->dtype));
     if (!t->data || (*r.at == '[' ? !read_list(&r, 0) : !read_element(&r) || !reach_values(&r, 0)))
         return false;
     *found = r.nesting;

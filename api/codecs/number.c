@@ -3,10 +3,12 @@
 #include <fenv.h>
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "api/codecs/json_document.h"
 #include "ops/core/half.h"
 
-enum { EXPONENT_CAP = 1000000000, SAFE_DIGITS = 19, EXACT_POWERS = 22 };
+enum { EXPONENT_CAP = 1000000000, SAFE_DIGITS = 19, LOWEST_POWER = -37 };
 
 static inline bool is_digit(const char *at, const char *end)
 {
@@ -20,6 +22,30 @@ static inline const char *add_digits(const char *at, const char *end, uint64_t *
         sum = sum * 10 + (uint64_t)(*at - '0');
     *digits = sum;
     return at;
+}
+
+/* Eight characters at a time, since a loop over a fraction's digits ends unpredictably. */
+static inline const char *add_many_digits(const char *at, const char *end, uint64_t *digits)
+{
+    static const uint64_t powers[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    const uint64_t each = 0x0101010101010101;
+    uint64_t word;
+    while (end - at >= (ptrdiff_t)sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word ^= '0' * each;
+        /* The top bit of each byte above 9. A carry spoils only bytes after the first of them. */
+        uint64_t others = ((word + 0x76 * each) | word) & 0x80 * each;
+        unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+        word = word << (32 - 4 * count) << (32 - 4 * count);
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        *digits = *digits * powers[count] + (uint32_t)(word * 10000 + (word >> 32));
+        at += count;
+        if (!is_digit(at, end))
+            return at;
+    }
+    return add_digits(at, end, digits);
 }
 
 /* For a mantissa that may not fit 64 bits: keeps the leading digits that do. */
@@ -62,10 +88,14 @@ bool decimal_scan(const char *text, const char *end, decimal *number)
     const char *first = text + number->is_negative;
     if (!is_digit(first, end))
         return false;
-    const char *at = *first == '0' ? first + 1 : add_digits(first, end, &number->digits);
+    const char *at = add_digits(first, end, &number->digits);
+    if (at - first > 1 && *first == '0') {
+        at = first + 1;
+        number->digits = 0;
+    }
     if (at < end && *at == '.' && is_digit(at + 1, end)) {
         const char *fraction = at + 1;
-        at = add_digits(fraction, end, &number->digits);
+        at = add_many_digits(fraction, end, &number->digits);
         number->exponent = fraction - at;
     }
     if (at - first > SAFE_DIGITS)
@@ -90,16 +120,17 @@ static bool store_integer(const decimal *number, dtype type, void *data, size_t 
     return number->is_exact && exponent == 0 && size <= limit;
 }
 
-/* A double within 2 ulps of the number, if one multiplication or division gives that. */
+/* A double within 4 ulps of the number, after three roundings, unless its exponent is far out. */
 static inline bool estimate(const decimal *number, double *value)
 {
-    static const double powers[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (number->exponent < -EXACT_POWERS || number->exponent > EXACT_POWERS)
+    static const double powers[] = {
+        1e-37, 1e-36, 1e-35, 1e-34, 1e-33, 1e-32, 1e-31, 1e-30, 1e-29, 1e-28, 1e-27, 1e-26,
+        1e-25, 1e-24, 1e-23, 1e-22, 1e-21, 1e-20, 1e-19, 1e-18, 1e-17, 1e-16, 1e-15, 1e-14,
+        1e-13, 1e-12, 1e-11, 1e-10, 1e-9,  1e-8,  1e-7,  1e-6,  1e-5,  1e-4,  1e-3,  1e-2,
+        1e-1,  1e0,   1e1,   1e2,   1e3,   1e4,   1e5,   1e6,   1e7,   1e8,   1e9,   1e10};
+    if (number->exponent < LOWEST_POWER || number->exponent >= LOWEST_POWER + (int)COUNT_OF(powers))
         return false;
-    double size = number->exponent < 0 ? (double)number->digits / powers[-number->exponent]
-                                       : (double)number->digits * powers[number->exponent];
+    double size = (double)number->digits * powers[number->exponent - LOWEST_POWER];
     *value = f64_from_bits(f64_bits(size) | (uint64_t)number->is_negative << 63);
     return true;
 }
@@ -195,6 +226,22 @@ bool decimal_store(const decimal *number, dtype type, void *data, size_t index)
     return !isinf(element_real(type, data, index));
 }
 
+/* Flattened, so that a number stays in registers from its scan to its store. */
+__attribute__((flatten)) size_t decimals_read(const char **text, const char *end, dtype type,
+                                              void *data, size_t first, size_t most)
+{
+    const char *at = *text;
+    size_t count = 0;
+    for (decimal number; count < most; count++) {
+        if (!decimal_scan(at, end, &number) || number.end == end || *number.end != ',' ||
+            !decimal_store(&number, type, data, first + count))
+            break;
+        at = json_skip_space(number.end + 1, end);
+    }
+    *text = at;
+    return count;
+}
+
 static char *write_word(char *text, const char *word)
 {
     while (*word)
@@ -222,6 +269,9 @@ static char *write_half(char *text, dtype type, uint16_t bits, double value)
 
 char *number_write(char *text, dtype type, const void *data, size_t index)
 {
+    /* The usual float first, told by its bits: neither zero, nor as large as 2^63. */
+    if (type == DT_F32 && (f32_bits(((const float *)data)[index]) << 1) - 1 < 0xbdffffff)
+        return chars_from_f32(text, ((const float *)data)[index]);
     if (type == DT_BOOL)
         return write_word(text, ((const uint8_t *)data)[index] ? "true" : "false");
     if (type == DT_U64)

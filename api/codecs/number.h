@@ -20,6 +20,11 @@ bool decimal_scan(const char *text, const char *end, decimal *number);
  */
 bool decimal_store(const decimal *number, dtype type, void *data, size_t index);
 
+/* Stores up to `most` numbers from index `first` on, as long as each fits and a comma follows it
+ * at once. Returns how many, and moves `text` past them, their commas and the spaces after. */
+size_t decimals_read(const char **text, const char *end, dtype type, void *data, size_t first,
+                     size_t most);
+
 /* Writes at most number_width(type) characters, though `text` needs room for NUMBER_TEXT_SIZE, and
  * returns their end. It is JSON: non-finite values are quoted, and BOOL is true or false. */
 char *number_write(char *text, dtype type, const void *data, size_t index);
