@@ -2,6 +2,7 @@
 
 #include <tgmath.h>
 
+#include "ops/core/half.h"
 #include "ops/kernels/math32.h"
 #include "ops/kernels/transcendental.h"
 
@@ -25,6 +26,15 @@ EACH_INTEGER(RECTIFIERS, )
 #define ALONE(suffix, T, Wrap, unused) RECTIFIED(UNARY_ROW, alone, suffix, T, x)
 EACH_FLOAT(ALONE, )
 ALONE(i32, int32_t, uint32_t, )
+
+#define BETWEEN(suffix, T, Wrap, unused)                                                           \
+    static inline T bounded_##suffix(T x, T low, T high)                                           \
+    {                                                                                              \
+        T raised = x > low ? x : low;                                                              \
+        return raised < high ? raised : high;                                                      \
+    }                                                                                              \
+    UNARY_ROW(between_##suffix, real_args, T, T, bounded_##suffix(x, (T)args.alpha, (T)args.beta))
+EACH_FLOAT(BETWEEN, )
 
 #define RING(suffix, T, Wrap, unused)                                                              \
     RECTIFIED(BINARY_ROW, add, suffix, T, (Wrap)x + (Wrap)y)                                       \
@@ -71,6 +81,15 @@ enum { BLOCK = 256 };
 AFFINE(f32, float, DT_F32)
 AFFINE(f64, double, DT_F64)
 
+ALWAYS_INLINE uint16_t half_squared_difference(uint16_t x, uint16_t y)
+{
+    float difference = f16_to_f32(f16_from_f32(f16_to_f32(x) - f16_to_f32(y)));
+    return f16_from_f32(difference * difference);
+}
+
+BINARY_ROW(add_f16, NO_ARGS, uint16_t, uint16_t, f16_from_f32(f16_to_f32(x) + f16_to_f32(y)))
+BINARY_ROW(squared_difference_f16, NO_ARGS, uint16_t, uint16_t, half_squared_difference(x, y))
+
 /* e^t is e^high * (1 + low), where `low` is what FP32 cannot hold of t. */
 ALWAYS_INLINE float exp_of_wide(double t)
 {
@@ -108,6 +127,9 @@ const rectified_kernels ISA_NAME(rectified_subtract) = ON_NUMBERS(subtract);
 const rectified_kernels ISA_NAME(rectified_multiply) = ON_NUMBERS(multiply);
 const rectified_kernels ISA_NAME(rectified_divide) = ON_NUMBERS(divide);
 const rectified_kernels ISA_NAME(rectified_multiply_add) = ON_FLOAT_LANES(multiply_add);
+const row_kernel ISA_NAME(rectified_between) = {{FLOAT_ROWS(between)}};
+const row_kernel ISA_NAME(add_in_half) = {{[DT_F16] = add_f16}};
+const row_kernel ISA_NAME(squared_difference_in_half) = {{[DT_F16] = squared_difference_f16}};
 const row_kernel ISA_NAME(multiply_add) = {{FLOAT_ROWS(multiply_add)}};
 const row_kernel ISA_NAME(affine_exponential) = {{[DT_F32] = affine_exponential_f32}};
 const row_kernel ISA_NAME(affine_power) = {{FLOAT_ROWS(affine_power)}};

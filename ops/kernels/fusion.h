@@ -14,6 +14,13 @@ DECLARE_KERNEL(rectified_kernels, rectified_subtract);
 DECLARE_KERNEL(rectified_kernels, rectified_multiply);
 DECLARE_KERNEL(rectified_kernels, rectified_divide); /* as `divide` in arithmetic.h */
 
+/* Floats: raises x to real_args.alpha, then lowers it to real_args.beta. NaN gives alpha. */
+DECLARE_KERNEL(row_kernel, rectified_between);
+
+/* FP16 only, and rounded to it after every step. */
+DECLARE_KERNEL(row_kernel, add_in_half);
+DECLARE_KERNEL(row_kernel, squared_difference_in_half);
+
 /* in[0] * in[1] + in[2], rounded once, for floats. */
 DECLARE_KERNEL(row_kernel, multiply_add);
 DECLARE_KERNEL(rectified_kernels, rectified_multiply_add);

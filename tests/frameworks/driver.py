@@ -83,7 +83,7 @@ def compare(framework, run, cases):
             tally.compared += "error" in case
             continue
         tally.declined += answer.declined
-        tally.compared += not answer.declined
+        tally.compared += 1
         difference, explanations = judge(framework, case, answer.outputs)
         if difference:
             note = difference + (" (the delegate declined)" if answer.declined else "")
@@ -123,14 +123,24 @@ def stored_batches(options, arithmetics):
     return [(*key, cases) for key, cases in batches.items()]
 
 
-def random_batches(options, dialect, arithmetics):
-    for op in program.operators(dialect, options.ops):
-        for arithmetic in arithmetics:
-            if arithmetic in op["arithmetics"] and options.datatype in (None, *op["datatypes"]):
-                cases = program.random_cases(
-                    op["name"], arithmetic, options.seed, options.count, options.datatype
-                )
-                yield op["name"], arithmetic, cases
+def random_batches(options, runner, arithmetics):
+    """`--count` cases for each datatype that the options or the runner single out, else in all."""
+    datatypes_of = getattr(runner, "datatypes_of", lambda _: [options.datatype])
+    for op in program.operators(runner.DIALECT, options.ops):
+        name = op["name"]
+        usable = [
+            d
+            for d in datatypes_of(name)
+            if d in (None, *op["datatypes"]) and options.datatype in (None, d)
+        ]
+        if not usable:
+            continue
+        for arithmetic in (a for a in arithmetics if a in op["arithmetics"]):
+            draws = (
+                program.random_cases(name, arithmetic, options.seed + turn, options.count, datatype)
+                for turn, datatype in enumerate(usable)
+            )
+            yield name, arithmetic, [case for cases in draws for case in cases]
 
 
 def parse_options():
@@ -157,7 +167,7 @@ def main():
     if options.cases:
         batches = stored_batches(options, arithmetics)
     else:
-        batches = random_batches(options, runner.DIALECT, arithmetics)
+        batches = random_batches(options, runner, arithmetics)
 
     verdicts, disagreed, refused = [], [], []
     with isolated(runner.run) as run:

@@ -22,8 +22,8 @@ def tally(op, ours, answer):
     return compare("pretend", lambda _: answer, [{"op": op, "inputs": [], "outputs": [tensor]}])
 
 
-def answer_of(values, dtype=np.int8, **details):
-    return Answer([np.array(values, dtype)], "pretend 1.0", **details)
+def answer_of(values, dtype=np.int8):
+    return Answer([np.array(values, dtype)], "pretend 1.0")
 
 
 @known.explains("pretend", "Excused")
@@ -63,7 +63,6 @@ class Verdicts(unittest.TestCase):
 
     def test_nothing_compared_fails(self):
         self.assertTrue(tally("Op", [1], Refusal("no")).failed)
-        self.assertTrue(tally("Op", [1], answer_of([1], declined=True)).failed)
 
     def test_an_explanation_covers_only_its_elements_and_operators(self):
         self.assertEqual(tally("Excused", [7, 1], answer_of([0, 1])).explained, 1)

@@ -15,9 +15,9 @@ typedef struct {
 static bool infer(op_ctx *ctx, op_node *node)
 {
     static const uint64_t ulps[MINDSPORE_GELU + 1] = {
-        [MINDSPORE_SIGMOID] = 4, [MINDSPORE_ELU] = 3,  [MINDSPORE_SOFTPLUS] = 4,
-        [MINDSPORE_TANH] = 3,    [MINDSPORE_SELU] = 4, [MINDSPORE_SWISH] = 6,
-        [MINDSPORE_GELU] = 8,
+        [MINDSPORE_SIGMOID] = 4, [MINDSPORE_ELU] = 3,      [MINDSPORE_SOFTPLUS] = 4,
+        [MINDSPORE_TANH] = 3,    [MINDSPORE_SELU] = 4,     [MINDSPORE_SWISH] = 6,
+        [MINDSPORE_GELU] = 8,    [MINDSPORE_SOFTSIGN] = 2,
     };
     int activation = ((const attrs *)node->attrs)->activation_type;
     if (node->in[0].dtype == DT_I32 && activation != MINDSPORE_RELU)
@@ -58,10 +58,13 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (node->in[0].dtype == DT_I8)
         return mindspore_quantized_activation(ctx, node, plan, a->activation_type, a->alpha);
     real_args args = {.alpha = a->alpha};
+    const clamp_args unbounded = {-INFINITY, INFINITY};
     switch (a->activation_type) {
     case MINDSPORE_NO_ACTIVATION:
     case MINDSPORE_LINEAR:
-        return mindspore_clamp_plan(ctx, node, plan, -INFINITY, INFINITY);
+        return elementwise_plan(
+            ctx, node, plan,
+            &(elementwise_spec){.kernel = KERNEL(ctx->isa, clamp), ARGS(unbounded)});
     case MINDSPORE_RELU1:
         return mindspore_clamp_plan(ctx, node, plan, -1, 1);
     case MINDSPORE_HARD_TANH:
@@ -109,7 +112,8 @@ const op_def mindspore_activation[] = {
                  "It refuses the rest, which have their customary formulas here: NO_ACTIVATION and "
                  "LINEAR copy, RELU1 clamps to [-1, 1], THRESHOLDRELU keeps x above alpha, and "
                  "ABS, SOFTSIGN, SELU and SIGN. "
-                 "RELU and RELU6 turn NaN and -0 into +0. The piecewise ones are exact, and the "
+                 "RELU and RELU6 turn NaN and -0 into +0; HARD_TANH and RELU1 turn NaN into the "
+                 "lower bound. The piecewise ones are exact, and the "
                  "tolerance is for the smooth ones. "
                  "Known defects in FP32, not followed: Lite approximates tanh to about 1e-4 and "
                  "gives +-1 beyond +-5, also inside GELU; its e^x stops at +-88; and 2.0.0's "
@@ -118,7 +122,8 @@ const op_def mindspore_activation[] = {
                  "and HSWISH, defects included: RELU and RELU6 round before they shift left, so "
                  "equal scales give only even steps; TANH is that approximation; LEAKY_RELU is as "
                  "mindspore.LeakyRelu. "
-                 "Not followed: Lite's SIGMOID table has no entry for code 127.",
+                 "Not followed: Lite's SIGMOID table has no entry for code 127, and its RELU6 "
+                 "wraps where 6 lies above that code.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "activation",
         .inputs = PORTS({"x"}),

@@ -18,7 +18,9 @@ const op_def mindspore_add_fusion[] = {
         .notes = FUSED_NOTES
         "An unknown size against a known one gives the known one. INT8 with quantization follows "
         "Lite's kernel: TFLite's recipe, but with scales kept in FP64. Known defect, followed: "
-        "that kernel ignores any activation but RELU and RELU6.",
+        "that kernel ignores any activation but RELU and RELU6. Not followed: it reads the wrong "
+        "elements unless the smaller operand is one value or the larger's last axes, and Lite "
+        "2.0.0's AVX2 loop goes wrong when x is the one value.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "add",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

@@ -4,7 +4,9 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return fold_plan(ctx, node, plan, &(fold_spec){.kernel = KERNEL(ctx->isa, add)});
+    bool is_half = node->in[0].dtype == DT_F16;
+    fold_spec spec = {.kernel = is_half ? KERNEL(ctx->isa, add_in_half) : KERNEL(ctx->isa, add)};
+    return fold_plan(ctx, node, plan, &spec);
 }
 
 static void propose(op_draft *draft)
@@ -17,7 +19,8 @@ const op_def mindspore_add_n[] = {
     {
         .name = "AddN",
         .summary = "The sum of the inputs, from first to last, with broadcasting.",
-        .notes = "opserve's own rules: integers wrap; FP16 is summed in FP32 and rounded once; one "
+        .notes = "Each partial sum is rounded, in FP16 too, unlike onnx.Sum's. opserve's own "
+                 "rules: integers wrap; one "
                  "input is copied; all inputs broadcast. MindSpore 2.10 wants equal shapes, and "
                  "Lite two or more inputs of equal rank.",
         .verified = MINDSPORE_BOTH_RUN,

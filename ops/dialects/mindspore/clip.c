@@ -19,8 +19,8 @@ const op_def mindspore_clip[] = {
         .name = "Clip",
         .summary = "x, raised to min and lowered to max.",
         .notes = "Both bounds default to 0, where ONNX has none. INT32 takes them rounded toward "
-                 "zero. NaN passes, as in MindSpore 2.10 and the source of Lite's portable loop; "
-                 "Lite's x86-64 build gives min. Equal bounds run here; Lite refuses them.",
+                 "zero. NaN gives min, as in MindSpore 2.10 and Lite's x86-64 build; ONNX keeps "
+                 "it. Equal bounds run here; Lite refuses them.",
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "clip",
         MINDSPORE_UNARY(ON_IEEE_FLOATS | ON_I32),

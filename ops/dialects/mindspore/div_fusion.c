@@ -14,10 +14,11 @@ const op_def mindspore_div_fusion[] = {
     {
         .name = "DivFusion",
         .summary = "x / y with broadcasting, then the activation.",
-        .notes = FUSED_NOTES "Integers round toward zero. An integer divisor of 0 is refused. "
-                             "Known defect, not followed: Lite 2.0.0 skips the activation when one "
-                             "operand is a single value or repeats along the last axis. "
-                             "Lite's quantized kernel is not reproduced.",
+        .notes =
+            FUSED_NOTES "Integers round toward zero. An integer divisor of 0 is refused. "
+                        "Known defect, not followed: Lite's loader drops the activation, although "
+                        "its kernels have it; and on x86-64 it divides INT32 in FP32. "
+                        "Lite's quantized kernel is not reproduced.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "div",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

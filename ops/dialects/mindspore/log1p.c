@@ -8,6 +8,12 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     return elementwise_plan(ctx, node, plan, &spec);
 }
 
+static void propose(op_draft *draft)
+{
+    if (draft->is_example || rng_one_in(draft->rng, 2))
+        draft_values(draft, &draft->in[0], -0.9, draft->is_example ? 4 : 2);
+}
+
 const op_def mindspore_log1p[] = {
     {
         .name = "Log1p",
@@ -25,6 +31,7 @@ const op_def mindspore_log1p[] = {
         .tolerance = WITHIN_ULPS(1),
         .infer = infer_like_input,
         .prepare = prepare,
+        .propose = propose,
     },
     {0},
 };

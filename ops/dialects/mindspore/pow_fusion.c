@@ -28,7 +28,9 @@ const op_def mindspore_pow_fusion[] = {
         .summary = "(scale * x + shift)^y.",
         .notes = "The base is rounded once (FP16: to FP32), and the power has C's special values. "
                  "opserve broadcasts x and y; Lite wants y to be one value or to have x's shape. "
-                 "Lite raises to a whole power by repeated multiplication, which is less accurate.",
+                 "Lite raises to a whole power by repeated multiplication, which is less accurate. "
+                 "Known defect, not followed: Lite 2.0.0's vector loop may take a whole power's "
+                 "sign from a neighbouring y.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "pow",
         MINDSPORE_BINARY(ON_IEEE_FLOATS),

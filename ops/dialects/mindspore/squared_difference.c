@@ -1,13 +1,19 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(squared_difference)
+static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const row_kernel *kernel = node->in[0].dtype == DT_F16
+                                   ? KERNEL(ctx->isa, squared_difference_in_half)
+                                   : KERNEL(ctx->isa, squared_difference);
+    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel});
+}
 
 const op_def mindspore_squared_difference[] = {
     {
         .name = "SquaredDifference",
         .summary = "(x - y)^2, with broadcasting.",
-        .notes = "Integers wrap. FP16 is computed in FP32 and rounded at the end.",
+        .notes = "Integers wrap. The difference is rounded before it is squared, in FP16 too.",
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "squared_difference",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

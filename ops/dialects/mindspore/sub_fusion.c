@@ -11,8 +11,10 @@ const op_def mindspore_sub_fusion[] = {
     {
         .name = "SubFusion",
         .summary = "x - y with broadcasting, then the activation.",
-        .notes = FUSED_NOTES "Unlike TFLite's, a float result may be infinite. "
-                             "Lite's quantized kernel is not reproduced.",
+        .notes = FUSED_NOTES
+        "Unlike TFLite's, a float result may be infinite. Known defect, not followed: Lite's "
+        "loader drops the activation, although its kernels have it. "
+        "Lite's quantized kernel is not reproduced.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "sub",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

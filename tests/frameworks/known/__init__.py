@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from program import folded
+from tensors import mismatches
 
 EXPLANATIONS = []
 
@@ -26,17 +27,22 @@ class Disagreement:
     def arithmetic(self):
         return self.case.get("arithmetic", "reference")
 
+    def gives(self, values, **tolerance):
+        """Where the framework's output is `values`, within ulp, or rtol and atol."""
+        wanted = np.broadcast_to(np.asarray(values).astype(self.theirs.dtype), self.theirs.shape)
+        return ~mismatches(wanted, self.theirs, tolerance)
+
 
 def explains(frameworks, *ops):
     """Registers a predicate on a Disagreement, whose docstring gives the reason.
 
     It returns a mask of the elements that it explains, or one bool for the whole output.
-    `frameworks` holds one name, or several with spaces between.
+    `frameworks` holds one name, or several with spaces between. No `ops` means all.
     """
 
     def register(predicate):
-        if not predicate.__doc__ or not ops:
-            raise ValueError(f"{predicate.__name__} needs a docstring and at least one operator")
+        if not predicate.__doc__:
+            raise ValueError(f"{predicate.__name__} needs a docstring")
         EXPLANATIONS.append((frameworks.split(), {folded(op) for op in ops}, predicate))
         return predicate
 
@@ -52,7 +58,7 @@ def explain(framework, disagreement, wrong):
     """The predicates that together cover the mask `wrong`, or none if an element is left over."""
     used = []
     for frameworks, ops, predicate in EXPLANATIONS:
-        if framework in frameworks and folded(disagreement.case["op"]) in ops:
+        if framework in frameworks and (not ops or folded(disagreement.case["op"]) in ops):
             with np.errstate(all="ignore"):
                 covered = wrong & np.asarray(predicate(disagreement), bool)
             if covered.any():

@@ -94,7 +94,7 @@ def ratio_has_another_precision(d):
     # Rounding twice moves a tie toward zero by half a unit of the first rounding.
     ratio = 0 if is_quotient else np.prod(inputs) / output
     units = [2.0 ** np.frexp(ratio * nudge)[1] for nudge in (1 - 1e-6, 1 + 1e-6)]
-    shifts = [unit / 2 if 0 < ratio and unit < 1 else 0 for unit in units]
+    shifts = [unit / 2 if ratio > 0 and unit < 1 else 0 for unit in units]
     close = [near_a_tie(abs(steps) + shift, 1e-6 * (abs(steps) + 1)) for shift in shifts]
     return (steps_apart(d) == 1) & (close[0] | close[1])
 

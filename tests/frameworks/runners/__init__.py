@@ -1,6 +1,7 @@
 """One module per framework, each with DIALECT, ARITHMETICS and `run(case)`.
 
-`run` returns an Answer. Whatever it raises counts as the framework's refusal.
+`run` returns an Answer. Whatever it raises counts as the framework's refusal. A module may also
+have `datatypes_of(op)`: the only ones that are worth generating for that operator.
 """
 
 from dataclasses import dataclass

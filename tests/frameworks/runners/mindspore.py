@@ -73,25 +73,20 @@ def activate(a, x):
     return ACTIVATIONS[enum_name(a, "activation_type")](x, a)
 
 
-def affine(a, x):
-    scale, shift = number(a, "scale", 1), number(a, "shift")
-    return x * like(x, scale) + like(x, shift)
+def affine(a, x, dtype):
+    """scale * x + shift, rounded once, since a power magnifies any other error in it."""
+    exact = x.asnumpy().astype(np.longdouble) * number(a, "scale", 1) + number(a, "shift")
+    return mindspore.Tensor(np.asarray(exact, dtype))
 
 
-def widened(formula):
-    """A composition would round after every step, so FP16 goes through FP32."""
-
-    def compute(a, *inputs):
-        if inputs[0].dtype != mindspore.float16:
-            return formula(a, *inputs)
-        return formula(a, *(x.astype(mindspore.float32) for x in inputs)).astype(mindspore.float16)
-
-    return compute
+def pow_fusion(a, x, y):
+    base = affine(a, x, np.promote_types(x.asnumpy().dtype, np.float32))
+    return ops.Pow()(base, y.astype(base.dtype)).astype(x.dtype)
 
 
 def exp_fusion(a, x):
     base = number(a, "base", -1)
-    exponent = affine(a, x.astype(mindspore.float64))
+    exponent = affine(a, x, np.float64)
     return ops.Exp()(exponent * like(exponent, 1 if base == -1 else math.log(base))).astype(x.dtype)
 
 
@@ -133,7 +128,7 @@ COMPOSED = {
     "LeakyRelu": lambda a, x: leaky_relu(x, number(a, "negative_slope")),
     "MulFusion": lambda a, x, y: activate(a, ops.Mul()(x, y)),
     "PReLUFusion": prelu_fusion,
-    "PowFusion": widened(lambda a, x, y: ops.Pow()(affine(a, x), y)),
+    "PowFusion": pow_fusion,
     "ScaleFusion": scale_fusion,
     "SubFusion": lambda a, x, y: activate(a, ops.Sub()(x, y)),
 }

@@ -47,13 +47,24 @@ def load_bridge():
             link += [f"-Wl,--disable-new-dtags,-rpath,{libraries}"]
             subprocess.run([*compiler, f"-I{PACKAGE}", source, "-o", bridge, *link], check=True)
     os.environ["GLOG_v"] = "3"  # noqa: SIM112 (MindSpore spells it so)
+    # Lite is linked with -ffast-math, so loading it makes the whole process flush subnormals.
+    libm, float_mode = ctypes.CDLL("libm.so.6"), ctypes.create_string_buffer(64)
+    libm.fegetenv(float_mode)
     run_model = ctypes.CDLL(str(bridge)).run_model
+    libm.fesetenv(float_mode)
     run_model.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_void_p, Receiver]
     run_model.restype = ctypes.c_bool
     return run_model
 
 
 run_model = load_bridge()
+
+
+def datatypes_of(op):
+    if op == "mindspore.PReLU":  # Lite's is PReLUFusion.
+        return []
+    is_quantized = op in ("mindspore.AddFusion", "mindspore.LeakyRelu", "mindspore.Activation")
+    return ["FP32", "INT32", "BOOL", *["INT8"] * is_quantized]
 
 
 def as_lite_has_it(case):

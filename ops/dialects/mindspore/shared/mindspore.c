@@ -48,10 +48,13 @@ bool mindspore_leaky_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float
 
 bool mindspore_clamp_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float low, float high)
 {
-    clamp_args bounds = {low, high, saturate_real_i32(truncf(low)),
-                         saturate_real_i32(truncf(high))};
-    return elementwise_plan(ctx, node, plan,
-                            &(elementwise_spec){.kernel = KERNEL(ctx->isa, clamp), ARGS(bounds)});
+    real_args bounds = {low, high};
+    clamp_args whole = {.low_integer = saturate_real_i32(truncf(low)),
+                        .high_integer = saturate_real_i32(truncf(high))};
+    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, rectified_between), ARGS(bounds)};
+    if (node->in[0].dtype == DT_I32)
+        spec = (elementwise_spec){.kernel = KERNEL(ctx->isa, clamp), ARGS(whole)};
+    return elementwise_plan(ctx, node, plan, &spec);
 }
 
 bool mindspore_check_aligned(op_ctx *ctx, const tensor *x, const tensor *t, int axis)

@@ -6,7 +6,7 @@
 
 enum { MINDSPORE_NUMERIC = ON_INTEGERS | ON_IEEE_FLOATS };
 
-/* For op_def.verified. docs/mindspore.md lists where each of the two parts from opserve. */
+/* For op_def.verified. */
 #define MINDSPORE_CORE_RUN "Random cases run on MindSpore 2.10.0 (CPU)."
 #define MINDSPORE_BOTH_RUN                                                                         \
     "Random cases run on MindSpore Lite 2.0.0 (x86-64) and MindSpore 2.10.0 (CPU), in the "        \
@@ -88,7 +88,7 @@ bool mindspore_fused_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const
 /* For LeakyRelu and the activation of that name, quantized or not. */
 bool mindspore_leaky_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float slope);
 
-/* Integer tensors take the bounds rounded toward zero. */
+/* NaN gives `low`. INT32 takes the bounds rounded toward zero. */
 bool mindspore_clamp_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float low, float high);
 
 /* Refuses `t` unless its sizes are those of `x` from `axis` on, as far as both are known. */

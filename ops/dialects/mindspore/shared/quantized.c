@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/families/quantized.h"
 #include "ops/quant/codes.h"
 #include "ops/quant/portable.h"
-#include "ops/quant/rescale.h"
 
 /* The node's inputs, then its output. */
 static const tensor *tensor_at(const op_node *node, size_t index)
@@ -47,41 +47,14 @@ static code_range activation_range(const op_node *node, int activation)
     return range;
 }
 
-enum { SUM_SHIFT = 20 };
-
-typedef struct {
-    int32_t zero_points[2];
-    rescaler inputs[2], output;
-    code_range range;
-} sum_args;
-
-static int32_t sum_formula(const void *args, const int32_t *codes, size_t position, op_trace *trace)
-{
-    const sum_args *p = args;
-    int32_t sum = 0;
-    for (int i = 0; i < 2; i++) {
-        const char *name = i == 0 ? "x" : "y";
-        int32_t centred = code_centred(codes[i], p->zero_points[i], name, trace);
-        sum += rescale(&p->inputs[i], centred * (1 << SUM_SHIFT), name, trace);
-    }
-    return code_from(&p->range, rescale(&p->output, sum, "sum", trace), trace);
-}
-
 bool mindspore_quantized_add(op_ctx *ctx, const op_node *node, op_plan *plan, int activation)
 {
     if (!require_all(ctx, node))
         return false;
-    const op_arithmetic *a = &node->arithmetic;
-    double x = node->in[0].quant.scales[0], y = node->in[1].quant.scales[0];
-    double twice_larger = 2 * fmax(x, y);
-    sum_args args = {{tensor_zero_point(&node->in[0]), tensor_zero_point(&node->in[1])},
-                     {rescaler_for(a, ROUND_DOUBLE, x / twice_larger),
-                      rescaler_for(a, ROUND_DOUBLE, y / twice_larger)},
-                     rescaler_for(a, ROUND_DOUBLE,
-                                  twice_larger / ((1 << SUM_SHIFT) * node->out[0].quant.scales[0])),
-                     activation_range(node, activation)};
-    return elementwise_plan(ctx, node, plan,
-                            &(elementwise_spec){.formula = sum_formula, ARGS(args)});
+    code_sum sum = code_sum_for(&node->arithmetic, 20, node->in[0].quant.scales[0],
+                                node->in[1].quant.scales[0], node->out[0].quant.scales[0]);
+    sum.range = activation_range(node, activation);
+    return code_sum_plan(ctx, node, plan, &sum);
 }
 
 typedef struct {
