@@ -17,7 +17,7 @@ function(add_kernels target)
         add_library(kernels_${set} OBJECT ${ARGN})
         target_compile_definitions(kernels_${set} PRIVATE ISA_SUFFIX=${set} KERNELS_${upper})
         target_compile_options(kernels_${set} PRIVATE ${flags_${set}}
-                               $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+                               "$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed;-Wno-bitwise-conditional-parentheses>")
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:kernels_${set}>)
     endforeach()
 endfunction()

@@ -37,6 +37,14 @@ size_t graph_find(const graph *g, const char *name)
     return found ? g->by_name[low] : NOWHERE;
 }
 
+size_t graph_input_position(const graph *g, size_t tensor_index)
+{
+    for (size_t i = 0; i < g->input_count; i++)
+        if (g->inputs[i] == tensor_index)
+            return i;
+    return NOWHERE;
+}
+
 phrase node_phrase(const graph *g, size_t index)
 {
     phrase p = {0};

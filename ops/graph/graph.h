@@ -52,6 +52,9 @@ bool graph_read(op_ctx *ctx, const void *bytes, size_t size, const external_data
 /* NOWHERE if there is none of that name. */
 size_t graph_find(const graph *g, const char *name);
 
+/* The tensor's place among the inputs, or NOWHERE. */
+size_t graph_input_position(const graph *g, size_t tensor_index);
+
 static inline const char *graph_tensor_name(const graph *g, size_t index)
 {
     return g->tensors[index].tensor.name;

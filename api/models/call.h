@@ -1,0 +1,33 @@
+/* From a case that has a model to a call of it. */
+#pragma once
+
+#include "api/case/call.h"
+#include "api/models/model.h"
+#include "ops/graph/execute.h"
+
+typedef struct {
+    model *model;
+    const graph *graph;
+    tensor *inputs;             /* one for each of the graph's */
+    op_arithmetic *arithmetics; /* one for each node */
+    case_tensor **mentioned;    /* by tensor: the case's entry for one that is no input, or NULL */
+    size_t *listed;             /* those tensors, in the case's order; else the model's outputs */
+    size_t listed_count;
+    const graph_plan *plan; /* these two come from model_run */
+    graph_result result;
+} model_call;
+
+/* Finds the model, sorts the case's tensors into inputs and others, and decodes the inputs. */
+bool case_to_model_call(api_ctx *api, api_case *c, value_need need, model_call *call);
+
+/* By tensor, true for `indexes`. NULL on failure. */
+bool *tensor_mask(op_ctx *ctx, const graph *g, const size_t *indexes, size_t count);
+
+bool model_run(api_ctx *api, model_call *call, const bool *wanted, bool keeps_all);
+
+/* Runs as far as the tensors that the case gives values for, or further for `also` (which may be
+ * NULL), keeping all. Gives those values by tensor; the others have no data. NULL on failure. */
+tensor *model_run_to_given(api_ctx *api, model_call *call, const bool *also);
+
+/* Reads the case's "node": an index, or the name of a node or of a tensor that it writes. */
+bool read_node_choice(op_ctx *ctx, const api_case *c, const graph *g, size_t *node);

@@ -1,0 +1,99 @@
+#include "api/models/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { IDENTIFYING_BYTES = 8 };
+
+static bool refuse_file(op_ctx *ctx, const char *name, const char *reason)
+{
+    return fail(ctx, ERR_MODEL, "/model", "cannot read %s: %s", quoted(name).text, reason);
+}
+
+/* Without O_NONBLOCK, opening a pipe would wait for a writer. Negative on failure. */
+static int open_regular(op_ctx *ctx, const char *path, const char *name, size_t *size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat facts;
+    if (file >= 0 && fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)) {
+        *size = (size_t)facts.st_size;
+        return file;
+    }
+    refuse_file(ctx, name, file < 0 ? strerror(errno) : "it is not a regular file");
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
+static void *read_part(op_ctx *ctx, int file, const char *name, size_t offset, size_t size)
+{
+    char *bytes = ctx_alloc(ctx, size, 1);
+    for (size_t done = 0; bytes && done < size;) {
+        ssize_t count = pread(file, bytes + done, size - done, (off_t)(offset + done));
+        if (count <= 0) {
+            refuse_file(ctx, name, count < 0 ? strerror(errno) : "it ends early");
+            return NULL;
+        }
+        done += (size_t)count;
+    }
+    return bytes;
+}
+
+typedef struct {
+    external_data reader;
+    const char *model_path;
+} neighbours;
+
+static void *read_neighbour(const external_data *self, op_ctx *ctx, const char *location,
+                            uint64_t offset, size_t size)
+{
+    const char *model_path = ((const neighbours *)self)->model_path;
+    char *copy = ctx_string(ctx, model_path, strlen(model_path)), folder[PATH_MAX], path[PATH_MAX];
+    char *joined =
+        copy && realpath(dirname(copy), folder) ? ctx_printf(ctx, "%s/%s", folder, location) : NULL;
+    size_t length = joined ? strlen(folder) : 0, whole = 0;
+    if (!ctx_check_memory(ctx))
+        return NULL;
+    if (!joined || !realpath(joined, path) || strncmp(path, joined, length + 1) != 0) {
+        refuse_file(ctx, location, "external data must be a file inside the model's own folder");
+        return NULL;
+    }
+    int file = open_regular(ctx, path, location, &whole);
+    if (file < 0)
+        return NULL;
+    void *bytes = NULL;
+    if (offset <= whole && size <= whole - offset)
+        bytes = read_part(ctx, file, location, offset, size);
+    else
+        refuse_file(ctx, location, "it is shorter than the weights that it should hold");
+    close(file);
+    return bytes;
+}
+
+bool read_model_file(op_ctx *ctx, const char *path, graph *g)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    size_t size;
+    int file = open_regular(ctx, path, name, &size);
+    if (file < 0)
+        return false;
+    char start[IDENTIFYING_BYTES] = {0};
+    bool is_kept = pread(file, start, sizeof start, 0) > 0 && graph_keeps_file(start, sizeof start);
+    arena passing;
+    arena_init(&passing, NULL, ctx->arena->limit);
+    op_ctx holder = {.arena = is_kept ? ctx->arena : &passing};
+    const char *bytes = read_part(&holder, file, name, 0, size);
+    close(file);
+    if (!bytes)
+        ctx->error = holder.error;
+    neighbours folder = {{read_neighbour}, path};
+    bool is_read = bytes && graph_read(ctx, bytes, size, &folder.reader, g);
+    arena_release(&passing);
+    return is_read;
+}

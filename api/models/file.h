@@ -1,0 +1,7 @@
+/* Models on this machine's disk. Only the command line and the server's own folder name paths. */
+#pragma once
+
+#include "ops/graph/graph.h"
+
+/* ONNX external data is read only from regular files inside the model's own folder. */
+bool read_model_file(op_ctx *ctx, const char *path, graph *g);

@@ -1,0 +1,22 @@
+#include "api/models/model.h"
+
+#include <string.h>
+
+#include "api/models/file.h"
+#include "api/models/store.h"
+
+model *model_of_case(api_ctx *api, const api_case *c)
+{
+    op_ctx *ctx = &api->op;
+    if (!c->model_file.bytes)
+        return store_acquire(api, c->model);
+    model *m = ctx_zeroed(ctx, 1, sizeof *m);
+    if (!m)
+        return NULL;
+    const char *slash = c->model_path ? strrchr(c->model_path, '/') : NULL;
+    m->name = slash ? slash + 1 : c->model_path ? c->model_path : "(uploaded)";
+    bool is_read = c->model_path
+                       ? read_model_file(ctx, c->model_path, &m->graph)
+                       : graph_read(ctx, c->model_file.bytes, c->model_file.size, NULL, &m->graph);
+    return is_read ? m : NULL;
+}

@@ -1,0 +1,17 @@
+/* Models as JSON and as text. docs/models.md lists the keys. */
+#pragma once
+
+#include "api/models/call.h"
+#include "api/reports/text.h"
+
+/* Its inputs, outputs, nodes and tensors, and every node that cannot run. */
+void describe_model(api_reply *reply, const model *m);
+
+/* The start of a verb's reply: the case's id, the model, the arithmetic, and after a run the nodes
+ * that fell back to the reference. */
+void reply_about_model(api_reply *reply, const api_case *c, const model_call *call);
+
+json_t *fallbacks_json(const model_call *call);
+
+/* {"node", "op", "tensor"} for a tensor that a node writes. */
+json_t *site_json(const graph *g, size_t tensor_index);

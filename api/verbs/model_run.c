@@ -1,0 +1,87 @@
+#include "api/case/write.h"
+#include "api/codecs/json_fields.h"
+#include "api/reports/model.h"
+#include "api/reports/operators.h"
+#include "api/verb.h"
+
+static tensor *listed_tensors(op_ctx *ctx, const model_call *call, const tensor *all,
+                              bool keeps_data)
+{
+    tensor *listed = ctx_alloc(ctx, call->listed_count, sizeof *listed);
+    for (size_t i = 0; listed && i < call->listed_count; i++) {
+        listed[i] = all[call->listed[i]];
+        listed[i].data = keeps_data ? listed[i].data : NULL;
+    }
+    return listed;
+}
+
+static bool run(api_ctx *api, api_case *c, api_reply *reply)
+{
+    op_ctx *ctx = &api->op;
+    model_call call;
+    if (!case_to_model_call(api, c, VALUES_REQUIRED, &call))
+        return false;
+    reply_about_model(reply, c, &call);
+    if (!model_run(api, &call, tensor_mask(ctx, call.graph, call.listed, call.listed_count), false))
+        return false;
+    json_object_set_new(reply->root, "fallbacks", fallbacks_json(&call));
+    const tensor *outputs = listed_tensors(ctx, &call, call.result.values, true);
+    if (outputs)
+        reply_outputs(reply, outputs, call.listed_count);
+    return outputs != NULL;
+}
+
+static bool shapes(api_ctx *api, api_case *c, api_reply *reply)
+{
+    op_ctx *ctx = &api->op;
+    model_call call;
+    if (!case_to_model_call(api, c, VALUES_OPTIONAL, &call))
+        return false;
+    const graph *g = call.graph;
+    bool *every_node = ctx_alloc(ctx, g->node_count, sizeof(bool));
+    for (size_t i = 0; every_node && i < g->node_count; i++)
+        every_node[i] = true;
+    tensor *all = every_node && graph_check_support(ctx, g, every_node)
+                      ? graph_infer(ctx, g, call.inputs, NULL)
+                      : NULL;
+    const tensor *outputs = all ? listed_tensors(ctx, &call, all, false) : NULL;
+    if (!outputs)
+        return false;
+    reply_about_model(reply, c, &call);
+    reply_outputs(reply, outputs, call.listed_count);
+    reply->outputs = NULL;
+    json_t *list = json_array();
+    for (tensor *t = all; t < all + g->tensor_count; t++) {
+        t->data = NULL;
+        if (tensor_is_present(t))
+            json_array_append_new(list, reply_tensor(reply, t));
+    }
+    json_object_set_new(reply->root, "tensors", list);
+    return true;
+}
+
+static bool inspect_model(api_ctx *api, api_case *c, api_reply *reply)
+{
+    const model *m = model_of_case(api, c);
+    reply->is_binary = false;
+    if (m)
+        describe_model(reply, m);
+    return m != NULL;
+}
+
+static bool inspect_operator(api_ctx *api, api_case *c, api_reply *reply)
+{
+    reply->is_binary = false;
+    return c->op ? describe_operator(c->op, reply)
+                 : fail(&api->op, ERR_MALFORMED, "/model",
+                        "there is nothing to inspect; give a model");
+}
+
+const api_verb verbs_model_run[] = {
+    {"run", .answer = run, .is_for_models = true},
+    {"shapes", .answer = shapes, .is_for_models = true},
+    {"inspect", .answer = inspect_model, .is_for_models = true},
+    {"inspect", "List a model's nodes and tensors, and what it needs that opserve lacks",
+     inspect_operator},
+    {0},
+};
