@@ -7,6 +7,7 @@
 enum {
     PATIENCE_MS = 1000,      /* no connection gives way to others before this */
     DRAIN_PATIENCE_MS = 250, /* for a request that may be on its way */
+    HALF_CLOSED_MS = 500, /* for a client that closed only its sending side, which looks the same */
     LINGER_MS = 2000,        /* of silence */
     SHORTAGE_MS = 3000,      /* how long memory counts as short after a refusal */
     LARGE_HOLDING = 64 << 10,
@@ -65,7 +66,7 @@ static void drop_as_too_slow(connection *c)
 static void inspect(connection *c, uint64_t now)
 {
     if (c->phase == PHASE_COMPUTING) {
-        if (client_has_left(c))
+        if (now - c->since_ms >= HALF_CLOSED_MS && client_has_left(c))
             connection_drop(c);
         return;
     }

@@ -119,7 +119,8 @@ static void cancel(job *j)
 {
     if (j->is_unwanted)
         return;
-    j->is_unwanted = j->cancelled = true;
+    j->is_unwanted = true;
+    j->cancelled = true;
     if (!j->is_running) {
         stop_waiting(j);
         finish(j, JOB_TURNED_AWAY);
