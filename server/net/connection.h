@@ -39,8 +39,8 @@ void connection_enter(connection *c, connection_phase phase);
 /* Ends it soon, whatever its phase. */
 void connection_drop(connection *c);
 
-/* libmicrohttpd's callback for connections that open and close. */
-void connection_notice(void *loop, struct MHD_Connection *http, void **context,
+/* libmicrohttpd's callback for connections that open and close. `owner` is the loop. */
+void connection_notice(void *owner, struct MHD_Connection *http, void **context,
                        enum MHD_ConnectionNotificationCode code);
 
 /* Drops those that are late, have left, or hold up others. */

@@ -65,7 +65,7 @@ static void idle_blocks_are_reused_and_bounded(void **state)
     block_source *source = &account.source;
     char *blocks[5];
     for (size_t i = 0; i < 5; i++)
-        strcpy(blocks[i] = source->acquire(source, 3 * MIB), "used");
+        memcpy(blocks[i] = source->acquire(source, 3 * MIB), "used", sizeof "used");
     for (size_t i = 0; i < 5; i++)
         source->release(source, blocks[i], 3 * MIB);
     assert_int_equal(budget.idle_size, 6 * MIB);
