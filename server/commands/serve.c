@@ -1,12 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/models/store.h"
+#include "ops/core/phrase.h"
 #include "server/command.h"
 #include "server/net/service.h"
 #include "server/resources/machine.h"
 #include "server/resources/workers.h"
 
-enum { DAY = 24 * 60 * 60, LARGEST_SECRET = 1 << 20 };
+enum { DAY = 24 * 60 * 60, START_MEMORY = 64 << 20 };
 
 /* Leaves `text` alone if there is no path. */
 static bool read_text(op_ctx *ctx, const char *flag, const char *path, const char **text)
@@ -42,6 +44,21 @@ static bool read_token(op_ctx *ctx, const char *path, const char **token)
     return (*token = ctx_string(ctx, text, size)) != NULL;
 }
 
+static void report_model(const char *name, const char *problem)
+{
+    phrase label = quoted(name);
+    make_printable(label.text);
+    complain("the model %s is not served: %s", label.text, problem);
+}
+
+static bool open_models(op_ctx *ctx, const char *folder, bool allows_control, api_env *env)
+{
+    if (!folder)
+        return !allows_control || fail(ctx, ERR_DATA, "", "--allow-model-control needs --models");
+    env->models = store_open(ctx, env, folder, allows_control, report_model);
+    return env->models || error_prefix(ctx, "--models");
+}
+
 static int run(const cli_command *self, int argc, char **argv)
 {
     service_settings s = {
@@ -58,13 +75,16 @@ static int run(const cli_command *self, int argc, char **argv)
         .send_timeout = 60,
         .idle_timeout = 75,
     };
-    const char *token_file = NULL, *certificate_file = NULL, *key_file = NULL;
+    const char *token_file = NULL, *certificate_file = NULL, *key_file = NULL, *models = NULL;
+    bool allows_control = false;
     cli_option options[] = {
         {"host", OPTION_TEXT, &s.host, "Address to listen on; 0.0.0.0 for all"},
         {"port", OPTION_COUNT, &s.port, "Port to listen on; 0 for any free one", 0, 65535},
         {"threads", OPTION_COUNT, &s.threads, "Threads that compute", 1, MAX_THREADS},
         {"loops", OPTION_COUNT, &s.loops, "Threads that serve the network", 1, MAX_LOOPS},
         {"always-pool", OPTION_SWITCH, &s.always_pool, "Hand even tiny requests to a worker"},
+        {"models", OPTION_TEXT, &models, "Serve the models of this folder"},
+        {"allow-model-control", OPTION_SWITCH, &allows_control, "Let clients load and unload them"},
         {"token-file", OPTION_TEXT, &token_file, "Require the bearer token in this file"},
         {"tls-cert", OPTION_TEXT, &certificate_file, "Serve HTTPS with this PEM certificate chain"},
         {"tls-key", OPTION_TEXT, &key_file, "The certificate's PEM key"},
@@ -90,14 +110,17 @@ static int run(const cli_command *self, int argc, char **argv)
     if (!certificate_file != !key_file)
         return complain("give --tls-cert and --tls-key together");
 
-    arena secrets;
-    arena_init(&secrets, NULL, LARGEST_SECRET);
-    op_ctx ctx = {.arena = &secrets};
-    bool is_read = read_token(&ctx, token_file, &s.token) &&
-                   read_text(&ctx, "--tls-cert", certificate_file, &s.tls_certificate) &&
-                   read_text(&ctx, "--tls-key", key_file, &s.tls_key);
-    int status = is_read ? service_run(&s, &env) : complain("%s", ctx.error.message);
-    arena_release(&secrets);
+    arena memory;
+    arena_init(&memory, NULL, START_MEMORY);
+    op_ctx ctx = {.arena = &memory};
+    bool is_set_up = read_token(&ctx, token_file, &s.token) &&
+                     read_text(&ctx, "--tls-cert", certificate_file, &s.tls_certificate) &&
+                     read_text(&ctx, "--tls-key", key_file, &s.tls_key) &&
+                     open_models(&ctx, models, allows_control, &env);
+    int status = is_set_up ? service_run(&s, &env) : complain("%s", ctx.error.message);
+    if (env.models)
+        store_close(env.models);
+    arena_release(&memory);
     return status;
 }
 
