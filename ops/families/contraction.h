@@ -8,6 +8,8 @@
  * multiply-add, so all instruction sets and thread counts give the same bits. */
 #pragma once
 
+#include <math.h>
+
 #include "ops/families/window.h"
 #include "ops/quant/codes.h"
 #include "ops/quant/rescale.h"
@@ -43,6 +45,8 @@ typedef struct {
     float alpha, beta, min, max;
 } float_recipe;
 
+#define PLAIN_FLOATS ((float_recipe){1, 1, -INFINITY, INFINITY})
+
 /* The arrays have an entry for each channel, and must outlive the plan. */
 typedef struct {
     int32_t input_zero_point;
@@ -57,6 +61,10 @@ bool float_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, con
                             float_recipe recipe);
 bool integer_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
                               const integer_recipe *recipe);
+
+/* Either of those for tensors that are not quantized. Integers wrap, and ignore `recipe`. */
+bool number_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
+                             float_recipe recipe);
 
 /* 0 if the output is empty, when the other sizes may be absurd. */
 size_t contraction_channels(const op_node *node, const contraction *c);

@@ -51,7 +51,7 @@ static void add_integer_term(summation *s, size_t x_at, size_t w_at)
     int64_t x = x_at == PADDED ? 0 : tensor_integer(s->input, x_at);
     int64_t w = tensor_integer(s->weights, w_at);
     int32_t x_zero = s->plan->integers.input_zero_point, w_zero = s->weight_zero_point;
-    uint64_t term = (uint64_t)(x - x_zero) * (uint64_t)(w - w_zero);
+    uint64_t term = ((uint64_t)x - (uint64_t)x_zero) * ((uint64_t)w - (uint64_t)w_zero);
     s->sum.bits += term;
     if (s->trace && s->terms++ < MOST_TRACED_TERMS)
         trace_integer(s->trace, "term", (int64_t)term,

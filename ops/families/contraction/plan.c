@@ -104,6 +104,16 @@ bool integer_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, c
     return complete_plan(ctx, node, plan, &p);
 }
 
+bool number_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
+                             float_recipe recipe)
+{
+    dtype type = node->out[0].dtype;
+    if (dtype_in(type, ON_FLOATS))
+        return float_contraction_plan(ctx, node, plan, c, recipe);
+    return integer_contraction_plan(ctx, node, plan, c,
+                                    &(integer_recipe){.sums_in_64_bits = dtype_size(type) == 8});
+}
+
 static double largest_finite(const op_ctx *ctx, const tensor *t)
 {
     if (!t || !t->data)
