@@ -37,7 +37,8 @@ typedef struct {
     contraction_steps output;
 
     bool has_bias;
-    size_t bias_port, bias_channel_step, bias_position_step;
+    bool bias_broadcasts; /* to the output's shape, instead of having one value for each channel */
+    size_t bias_port;
 } contraction;
 
 /* The output is alpha * sum + beta * bias, clamped. NaN passes the clamp. */
@@ -54,6 +55,9 @@ typedef struct {
     bool sums_in_64_bits;              /* otherwise the sum wraps in 32 */
     const rescaler *rescalers;         /* NULL if the biased sum is the output */
     code_range range;
+    /* The output's last `tail` elements take this rescaler instead of their channel's. */
+    size_t tail;
+    rescaler tail_rescaler;
 } integer_recipe;
 
 /* FP16 and BF16 are summed in FP32. */

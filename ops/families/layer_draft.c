@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { EDGE_STEPS = 60 };
+
 int64_t draft_channels(op_draft *draft)
 {
     return draft->is_example ? rng_between(draft->rng, 1, 2) : draft_size(draft);
@@ -63,6 +65,20 @@ static void draft_weight_scales(op_draft *draft, const layer_draft *layer, doubl
         layer->bias->quant = bias;
 }
 
+/* Puts each bias where its product with the ratio is all but a tie. */
+static void draft_edge_biases(op_draft *draft, const layer_draft *layer)
+{
+    if (!tensor_allocate(draft->ctx, layer->bias))
+        return;
+    for (size_t i = 0; i < tensor_count(layer->bias); i++) {
+        double ratio = (double)tensor_scale(layer->input) * channel_scale(layer->weights, i) /
+                       tensor_scale(layer->output);
+        double tie = (double)rng_between(draft->rng, -EDGE_STEPS, EDGE_STEPS) + 0.5;
+        element_set_bits(layer->bias->dtype, layer->bias->data, i,
+                         (uint64_t)(int64_t)(tie / ratio));
+    }
+}
+
 static void draft_codes(op_draft *draft, const layer_draft *layer)
 {
     tensor *input = layer->input, *weights = layer->weights;
@@ -72,18 +88,25 @@ static void draft_codes(op_draft *draft, const layer_draft *layer)
     double weight_reach = ties                       ? (double)rng_between(draft->rng, 3, 16)
                           : weights->dtype == DT_I16 ? 32767
                                                      : 127;
+    bool has_bias = layer->bias && tensor_is_present(layer->bias);
+    bool is_on_edge = has_bias && !ties && rng_one_in(draft->rng, 4);
+    if (is_on_edge)
+        input_reach = weight_reach = 3;
     double deviation = sqrt(layer->terms + 1) * input_reach * weight_reach / 3;
     draft_activation(draft, input, ties);
     draft_activation(draft, layer->output, ties);
     if (!tensor_is_quantized(input) || !tensor_is_quantized(layer->output))
         return;
-    draft_weight_scales(draft, layer, (is_wide ? 9000 : 36) / deviation, ties);
+    draft_weight_scales(
+        draft, layer, is_on_edge ? EDGE_STEPS * 0x1p-29 : (is_wide ? 9000 : 36) / deviation, ties);
     if (!tensor_is_quantized(weights))
         return;
     int32_t input_zero = tensor_zero_point(input), weight_zero = tensor_zero_point(weights);
     draft_values(draft, input, input_zero - input_reach, input_zero + input_reach);
     draft_values(draft, weights, weight_zero - weight_reach, weight_zero + weight_reach);
-    if (layer->bias)
+    if (is_on_edge)
+        draft_edge_biases(draft, layer);
+    else if (has_bias)
         draft_values(draft, layer->bias, -deviation, deviation);
 }
 

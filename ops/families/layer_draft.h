@@ -12,7 +12,8 @@ typedef struct {
 } layer_draft;
 
 /* Floats get finite values. Integers get codes and quantization under which few outputs saturate;
- * one time in three the ratios are powers of two and the codes small, so that ties are common. */
+ * one time in three the ratios are powers of two and the codes small, so that ties are common.
+ * Some others have huge biases at the edge of a tie, where the multiplier's last bits show. */
 void draft_layer_values(op_draft *draft, const layer_draft *layer);
 
 /* A count of channels that sometimes passes the width of a vector. */

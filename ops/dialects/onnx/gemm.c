@@ -2,6 +2,8 @@
 #include "ops/families/layer_draft.h"
 #include "ops/families/matmul.h"
 
+enum { ANY_RANK_OPSET = 29 };
+
 typedef struct {
     float alpha, beta;
     bool transA, transB;
@@ -12,18 +14,15 @@ static matmul operands(const attrs *a)
     return (matmul){0, 1, a->transA, a->transB};
 }
 
-/* The size of C that meets the output's last axis, or the one before it. */
-static int64_t size_from_end(const tensor *c, int back)
-{
-    return c->shape.rank < back ? 1 : c->shape.dims[c->shape.rank - back];
-}
-
 static bool check_addend(op_ctx *ctx, const tensor *c, const shape *out)
 {
-    bool fits = c->shape.rank <= 2;
-    for (int back = 1; fits && back <= 2; back++)
-        fits = size_from_end(c, back) == 1 ||
-               !sizes_differ(size_from_end(c, back), out->dims[2 - back]);
+    if (!tensor_is_present(c) || out->rank == RANK_UNKNOWN)
+        return true;
+    bool fits = c->shape.rank <= out->rank;
+    for (int back = 1; fits && back <= c->shape.rank; back++) {
+        int64_t size = c->shape.dims[c->shape.rank - back];
+        fits = size == 1 || !sizes_differ(size, out->dims[out->rank - back]);
+    }
     return fits ||
            fail_shape(ctx, c,
                       "C has shape %s, but the product has %s; give one that broadcasts to it",
@@ -34,15 +33,16 @@ static bool infer(op_ctx *ctx, op_node *node)
 {
     const attrs *a = node->attrs;
     matmul m = operands(a);
-    if (!require_layout(ctx, &node->in[0], 2, "a matrix") ||
+    bool takes_any_rank = node->opset >= ANY_RANK_OPSET;
+    if ((!takes_any_rank && !require_layout(ctx, &node->in[0], 2, "a matrix, before opset 29")) ||
         !require_layout(ctx, &node->in[1], 2, "a matrix") ||
         !matmul_infer(ctx, node, &m, &node->in[2]))
         return false;
     node->tolerance.atol *= fmaxf(1, fmaxf(fabsf(a->alpha), fabsf(a->beta)));
     shape *out = &node->out[0].shape;
-    if (out->rank == RANK_UNKNOWN)
+    if (out->rank == RANK_UNKNOWN && !takes_any_rank)
         *out = (shape){2, {size_on(&node->in[0], a->transA), size_on(&node->in[1], !a->transB)}};
-    return !tensor_is_present(&node->in[2]) || check_addend(ctx, &node->in[2], out);
+    return check_addend(ctx, &node->in[2], out);
 }
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -56,9 +56,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
         return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", a->alpha != 1 ? "alpha" : "beta",
                         "ONNX does not say how integers are scaled, and onnxruntime lacks them; "
                         "give alpha 1, and beta 0 or 1");
-    size_t columns = (size_t)size_from_end(&node->in[2], 1);
-    c.bias_channel_step = columns > 1;
-    c.bias_position_step = c.has_bias && size_from_end(&node->in[2], 2) > 1 ? columns : 0;
+    const shape *addend = &node->in[2].shape;
+    c.bias_broadcasts = c.has_bias && (shape_count(addend) != c.columns ||
+                                       shape_product(addend, 0, addend->rank - 1) != 1);
     return number_contraction_plan(ctx, node, plan, &c,
                                    (float_recipe){a->alpha, a->beta, -INFINITY, INFINITY});
 }
@@ -93,7 +93,8 @@ const op_def onnx_gemm[] = ONNX_VERSIONS(
      SINCE(11, ONNX_WIDE_NUMBERS, INPUTS(PORT_OPTIONAL)),
      SINCE(13, ONNX_WIDE_NUMBERS | ON_BF16, INPUTS(PORT_OPTIONAL))),
     .name = "Gemm", .summary = "alpha * A * B + beta * C, for matrices A and B.",
-    .notes = "With beta 0, C is not read. Integers wrap, and cannot be scaled. " SUM_NOTES,
+    .notes = "From opset 29, A may have any rank from 1. With beta 0, C is not read. Integers "
+             "wrap, and cannot be scaled. " SUM_NOTES,
     .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "gemm", .outputs = PORTS({"Y"}),
     .attrs = ATTRS(attrs,
                    {ATTR(attrs, alpha, ATTR_F32), .fallback = "1", .doc = "Scales the product.",

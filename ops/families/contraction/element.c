@@ -157,8 +157,8 @@ static int64_t wrapped(const integer_recipe *r, uint64_t bits)
     return r->sums_in_64_bits ? (int64_t)bits : (int32_t)(uint32_t)bits;
 }
 
-static int64_t finish_integer(const integer_recipe *r, uint64_t sum, int64_t bias, size_t channel,
-                              op_trace *trace)
+static int64_t finish_integer(const integer_recipe *r, bool is_in_tail, uint64_t sum, int64_t bias,
+                              size_t channel, op_trace *trace)
 {
     int bits = r->sums_in_64_bits ? 64 : 32;
     int64_t accumulator = wrapped(r, sum + (uint64_t)bias);
@@ -167,31 +167,54 @@ static int64_t finish_integer(const integer_recipe *r, uint64_t sum, int64_t bia
     trace_integer(trace, "accumulator", accumulator, "sum + bias, in %d bits", bits);
     if (!r->rescalers)
         return accumulator;
-    return code_from(
-        &r->range, rescale_wide(&r->rescalers[channel], accumulator, "accumulator", trace), trace);
+    const rescaler *chosen = is_in_tail ? &r->tail_rescaler : &r->rescalers[channel];
+    return code_from(&r->range, rescale_wide(chosen, accumulator, "accumulator", trace), trace);
 }
 
-static void finish(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,
-                   size_t position, void *data, size_t index, op_trace *trace)
+static size_t broadcast_index(const shape *from, const shape *to, size_t index)
 {
-    const tensor *bias = p->c.has_bias ? &node->in[p->c.bias_port] : NULL;
-    size_t at = channel * p->c.bias_channel_step + position * p->c.bias_position_step;
-    dtype type = node->out[0].dtype;
-    if (p->is_float)
-        element_set_real(
-            type, data, index,
-            finish_real(&p->floats, type, sum.real, bias ? tensor_real(bias, at) : 0, trace));
-    else
-        element_set_bits(type, data, index,
-                         (uint64_t)finish_integer(&p->integers, sum.bits,
-                                                  bias ? tensor_integer(bias, at) : 0, channel,
-                                                  trace));
+    size_t own = 0, step = 1;
+    for (int back = 1; back <= from->rank; back++) {
+        size_t size = (size_t)to->dims[to->rank - back];
+        size_t own_size = (size_t)from->dims[from->rank - back];
+        own += own_size == 1 ? 0 : index % size * step;
+        step *= own_size;
+        index /= size;
+    }
+    return own;
+}
+
+size_t operand_start(const contraction *c, const contraction_operand *operand, size_t batch,
+                     size_t group)
+{
+    return broadcast_index(&operand->batch, &c->batch, batch) * operand->step.batch +
+           group * operand->step.group;
+}
+
+/* Writes the output's element `index` to data[place]. */
+static void finish(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,
+                   size_t index, void *data, size_t place, op_trace *trace)
+{
+    const tensor *bias = p->c.has_bias ? &node->in[p->c.bias_port] : NULL, *out = &node->out[0];
+    size_t at =
+        bias && p->c.bias_broadcasts ? broadcast_index(&bias->shape, &out->shape, index) : channel;
+    if (p->is_float) {
+        double addend = bias ? tensor_real(bias, at) : 0;
+        element_set_real(out->dtype, data, place,
+                         finish_real(&p->floats, out->dtype, sum.real, addend, trace));
+        return;
+    }
+    bool is_in_tail = p->integers.tail > 0 && index >= tensor_count(out) - p->integers.tail;
+    int64_t addend = bias ? tensor_integer(bias, at) : 0;
+    element_set_bits(
+        out->dtype, data, place,
+        (uint64_t)finish_integer(&p->integers, is_in_tail, sum.bits, addend, channel, trace));
 }
 
 void store_element(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,
-                   size_t position, size_t index)
+                   size_t index)
 {
-    finish(p, node, sum, channel, position, node->out[0].data, index, NULL);
+    finish(p, node, sum, channel, index, node->out[0].data, index, NULL);
 }
 
 static output_place place_of(const contraction_plan *p, size_t index)
@@ -207,7 +230,7 @@ void trace_contraction(const op_node *node, const void *plan, size_t index, op_t
     const contraction_plan *p = plan;
     output_place at = place_of(p, index);
     uint64_t element;
-    finish(p, node, sum_terms(p, node, at, trace), at.group * p->c.columns + at.column, at.position,
+    finish(p, node, sum_terms(p, node, at, trace), at.group * p->c.columns + at.column, index,
            &element, 0, trace);
     if (trace && !p->integers.rescalers)
         trace_record(trace, "output", false, node->out[0].dtype, &element, "%s",
@@ -218,21 +241,22 @@ void trace_contraction(const op_node *node, const void *plan, size_t index, op_t
 typedef struct {
     const contraction_plan *plan;
     const op_node *node;
+    size_t first;
 } element_job;
 
 static void compute_elements(void *state, size_t begin, size_t end, size_t worker)
 {
     const element_job *job = state;
     const contraction_plan *p = job->plan;
-    for (size_t index = begin; index < end; index++) {
+    for (size_t index = job->first + begin; index < job->first + end; index++) {
         output_place at = place_of(p, index);
         store_element(p, job->node, sum_terms(p, job->node, at, NULL),
-                      at.group * p->c.columns + at.column, at.position, index);
+                      at.group * p->c.columns + at.column, index);
     }
 }
 
-bool run_elements(op_ctx *ctx, const op_node *node, const contraction_plan *p)
+bool run_elements(op_ctx *ctx, const op_node *node, const contraction_plan *p, size_t first)
 {
-    return parallel_for(ctx, tensor_count(&node->out[0]), 64 + 4 * p->taps * p->c.depth,
-                        compute_elements, &(element_job){p, node});
+    return parallel_for(ctx, tensor_count(&node->out[0]) - first, 64 + 4 * p->taps * p->c.depth,
+                        compute_elements, &(element_job){p, node, first});
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/core/packing.h"
 #include "ops/families/contraction/tiling.h"
 
 /* False if the kernel has no form for this rescaler. */
@@ -62,22 +63,22 @@ static void describe_panel(const op_node *node, const contraction_plan *p, size_
     size_t group = first_group(t, index / t->panels), column = index % t->panels * LANES;
     panel->first_channel = group * c->columns + column;
     panel->lanes = smaller(LANES, t->is_depthwise ? c->groups - group : c->columns - column);
-    if (c->bias_position_step == 0 && !p->is_float)
+    if (!c->bias_broadcasts && !p->is_float)
         panel->finisher = choose_integer_finisher(&p->integers, panel);
-    else if (c->bias_position_step == 0 && node->out[0].dtype == DT_F32 && p->floats.alpha == 1)
+    else if (!c->bias_broadcasts && node->out[0].dtype == DT_F32 && p->floats.alpha == 1)
         panel->finisher = FINISH_FLOATS;
 
     int32_t middle = node->in[c->weights.port].dtype == DT_U8 ? 128 : 0;
     for (size_t lane = 0; lane < panel->lanes; lane++) {
-        size_t channel = panel->first_channel + lane, at = channel * c->bias_channel_step;
+        size_t channel = panel->first_channel + lane;
         panel->zero_points[lane] = (int8_t)(weight_zero_point(p, channel) - middle);
         if (!c->has_bias || panel->finisher == FINISH_ELEMENTS)
             continue;
         const tensor *bias = &node->in[c->bias_port];
         if (p->is_float)
-            panel->bias[lane] = p->floats.beta * (float)tensor_real(bias, at) + 0.0f;
+            panel->bias[lane] = p->floats.beta * (float)tensor_real(bias, channel) + 0.0f;
         else
-            panel->initial[lane] = (int32_t)(uint32_t)tensor_integer(bias, at);
+            panel->initial[lane] = (int32_t)(uint32_t)tensor_integer(bias, channel);
     }
 }
 
@@ -96,9 +97,9 @@ static size_t lane_step(const contraction_plan *p)
     return p->tiling->is_depthwise ? p->c.weights.step.group : p->c.weights.step.column;
 }
 
-static bool has_gaps(const contraction_plan *p)
+static bool needs_finite_weights(const contraction_plan *p)
 {
-    for (int i = 0; i < p->c.window.rank; i++) {
+    for (int i = 0; i < p->c.window.rank && !p->c.reads_padding; i++) {
         const window_axis *a = &p->c.window.axes[i];
         if (p->spread[i] > 1 || a->before > 0 ||
             window_source(a, a->output - 1, a->kernel - 1) >= a->input)
@@ -126,7 +127,7 @@ static bool pack_floats(const packing *job, const panel *panel, size_t start, fl
                 rows[i * LANES + lane] =
                     (float)tensor_real(job->weights, from + i * depth_step + lane * step);
     }
-    if (p->c.reads_padding || !has_gaps(p))
+    if (!needs_finite_weights(p))
         return true;
     for (size_t i = 0; i < p->taps * depth * LANES; i++)
         if (!isfinite(to[i]))
@@ -177,20 +178,62 @@ static void pack_panels(void *state, size_t begin, size_t end, size_t worker)
     }
 }
 
-const packed_weights *pack_weights(op_ctx *ctx, const op_node *node, const contraction_plan *p)
+/* All that the packed bytes depend on besides the weights. */
+static const size_t *layout_key(op_ctx *ctx, const contraction_plan *p, const panel *panels,
+                                size_t *size)
+{
+    const contraction *c = &p->c;
+    const contraction_steps *step = &c->weights.step;
+    const size_t fixed[] = {c->groups,
+                            c->depth,
+                            c->columns,
+                            p->taps,
+                            step->batch,
+                            step->group,
+                            step->position,
+                            step->depth,
+                            step->column,
+                            c->is_transposed,
+                            p->tiling->taps_per_run,
+                            p->is_float ? needs_finite_weights(p) : p->integers.sums_in_64_bits};
+    size_t count = p->is_float ? 0 : p->tiling->slices * p->tiling->panels;
+    *size = sizeof fixed + count * LANES;
+    size_t *key = ctx_alloc(ctx, *size, 1);
+    if (key)
+        memcpy(key, fixed, sizeof fixed);
+    for (size_t i = 0; key && i < count; i++)
+        memcpy((char *)key + sizeof fixed + i * LANES, panels[i].zero_points, LANES);
+    return key;
+}
+
+const packed_weights *pack_weights(op_ctx *ctx, const op_node *node, const contraction_plan *p,
+                                   bool may_share)
 {
     const tiling *t = p->tiling;
+    const tensor *weights = &node->in[p->c.weights.port];
     size_t count = t->slices * t->panels, total = count * shape_count(&p->c.weights.batch);
     size_t panel_bytes = t->runs * t->run_length * LANES * (p->is_float ? sizeof(float) : 1);
     panel *panels = ctx_zeroed(ctx, count, sizeof *panels);
-    char *values = ctx_alloc(ctx, total, panel_bytes);
-    if (!panels || !values)
+    if (!panels)
         return NULL;
     for (size_t i = 0; i < count; i++)
         describe_panel(node, p, i, &panels[i]);
-    packing job = {ctx->isa, p, &node->in[p->c.weights.port], panels, values, panel_bytes, true};
-    if (!parallel_for(ctx, total, panel_bytes, pack_panels, &job))
+
+    /* One more byte holds suit_tiles. */
+    size_t size = total * panel_bytes, key_size = 0;
+    bool is_shared = may_share && weights->is_weight, is_filled = false;
+    const size_t *key = is_shared ? layout_key(ctx, p, panels, &key_size) : NULL;
+    char *values = key ? packing_for(ctx, weights, key, key_size, size + 1, &is_filled)
+                       : ctx_alloc(ctx, size + 1, 1);
+    if (!values)
         return NULL;
-    packed_weights packed = {atomic_load(&job.suit_tiles), panels, values, panel_bytes};
-    return ctx_copy(ctx, &packed, sizeof packed);
+    if (!is_filled) {
+        packing job = {ctx->isa, p, weights, panels, values, panel_bytes, true};
+        /* Bytes that other plans will use must not be left half filled. */
+        op_ctx filling = {.team = ctx->team, .cancelled = is_shared ? NULL : ctx->cancelled};
+        parallel_for(&filling, total, panel_bytes, pack_panels, &job);
+        values[size] = atomic_load(&job.suit_tiles) ? 1 : 0;
+    }
+    packed_weights packed = {values[size] != 0, panels, values, panel_bytes};
+    return ctx_check_time(ctx) ? ctx_copy(ctx, &packed, sizeof packed) : NULL;
 }

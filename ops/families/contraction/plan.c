@@ -11,21 +11,6 @@ void contraction_add_bias(contraction *c, const op_node *node, size_t port)
 {
     c->has_bias = port < node->input_count && tensor_is_present(&node->in[port]);
     c->bias_port = port;
-    c->bias_channel_step = 1;
-}
-
-size_t operand_start(const contraction *c, const contraction_operand *operand, size_t batch,
-                     size_t group)
-{
-    size_t own = 0, step = 1;
-    for (int back = 1; back <= operand->batch.rank; back++) {
-        size_t size = (size_t)c->batch.dims[c->batch.rank - back];
-        size_t own_size = (size_t)operand->batch.dims[operand->batch.rank - back];
-        own += own_size == 1 ? 0 : batch % size * step;
-        step *= own_size;
-        batch /= size;
-    }
-    return own * operand->step.batch + group * operand->step.group;
 }
 
 static bool is_pointwise(const window_axis *a, int64_t spread)
@@ -67,10 +52,13 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const contraction_plan *p = state;
     const packed_weights *weights = p->weights;
-    if (p->tiling && !weights && !(weights = pack_weights(ctx, node, p)))
+    if (p->tiling && !weights && !(weights = pack_weights(ctx, node, p, false)))
         return false;
-    return weights && weights->suit_tiles ? run_tiles(ctx, node, p, weights)
-                                          : run_elements(ctx, node, p);
+    if (!weights || !weights->suit_tiles)
+        return run_elements(ctx, node, p, 0);
+    size_t tail = p->integers.tail;
+    return run_tiles(ctx, node, p, weights) &&
+           (tail == 0 || run_elements(ctx, node, p, tensor_count(&node->out[0]) - tail));
 }
 
 static bool complete_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
@@ -86,7 +74,7 @@ static bool complete_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
         return false;
     bool are_constant =
         node->in[p->c.weights.port].data && (!p->c.has_bias || node->in[p->c.bias_port].data);
-    return !p->tiling || !are_constant || (p->weights = pack_weights(ctx, node, p));
+    return !p->tiling || !are_constant || (p->weights = pack_weights(ctx, node, p, true));
 }
 
 bool float_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,

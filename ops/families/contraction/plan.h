@@ -53,7 +53,8 @@ static inline int64_t input_coordinate(const contraction_plan *p, int axis, int6
 
 /* Adds the bias to `sum`, finishes it and stores it as the output's element `index`. */
 void store_element(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,
-                   size_t position, size_t index);
+                   size_t index);
 
-bool run_elements(op_ctx *ctx, const op_node *node, const contraction_plan *p);
+/* Computes the output from element `first` on. */
+bool run_elements(op_ctx *ctx, const op_node *node, const contraction_plan *p, size_t first);
 void trace_contraction(const op_node *node, const void *plan, size_t index, op_trace *trace);

@@ -19,11 +19,11 @@ typedef struct {
     size_t widened_bytes, scratch_bytes;
 } tile_job;
 
-/* The sums of one panel for `rows` positions from `position` on. */
+/* The sums of one panel for some positions. */
 typedef struct {
     const panel *panel;
     void *sums;
-    size_t rows, position;
+    size_t rows;
     size_t index, lane_step; /* in the output */
 } block;
 
@@ -35,7 +35,7 @@ static void store_elements(const tile_job *job, const block *b)
             size_t at = row * LANES + lane;
             sum_value sum = p->is_float ? (sum_value){.real = ((const float *)b->sums)[at]}
                                         : (sum_value){(uint64_t)((const int32_t *)b->sums)[at]};
-            store_element(p, job->node, sum, b->panel->first_channel + lane, b->position + row,
+            store_element(p, job->node, sum, b->panel->first_channel + lane,
                           b->index + row * p->c.output.position + lane * b->lane_step);
         }
     }
@@ -101,8 +101,7 @@ static void run_panel(const tile_job *job, band_place at, size_t index, const vo
         /* A last block of a few rows would run slowly, so it gets some from the one before. */
         size_t left = rows - row;
         b.rows = left <= BLOCK_ROWS ? left : left < BLOCK_ROWS + 8 ? BLOCK_ROWS / 2 : BLOCK_ROWS;
-        b.position = first + row;
-        b.index = start + b.position * step->position;
+        b.index = start + (first + row) * step->position;
         tile_kernel(job)(&(tile){input, weights, t->row_starts + row, t->run_starts, b.rows,
                                  t->runs, t->run_length, b.panel->initial, &sums});
         if (b.panel->finisher == FINISH_ELEMENTS)

@@ -47,8 +47,9 @@ typedef struct packed_weights {
 /* Sets p->tiling if tiles suit the contraction. */
 bool choose_tiling(op_ctx *ctx, const op_node *node, contraction_plan *p);
 
-/* NULL on failure. */
-const packed_weights *pack_weights(op_ctx *ctx, const op_node *node, const contraction_plan *p);
+/* NULL on failure. Only `prepare` may share the bytes with a model's other plans. */
+const packed_weights *pack_weights(op_ctx *ctx, const op_node *node, const contraction_plan *p,
+                                   bool may_share);
 
 typedef struct {
     size_t batch, band, slice;

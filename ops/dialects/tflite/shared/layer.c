@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/quant/wide.h"
 
-enum { MAX_MATMUL_RANK = 5, DEPTHWISE_BLOCK = 8 };
+enum { MAX_MATMUL_RANK = 5, CHANNEL_BLOCK = 8, FLAT_BLOCK = 16 };
 
 /* DT_NONE without a bias. */
 static dtype bias_type(const op_node *node, layer_kind kind)
@@ -75,6 +76,8 @@ bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, const contracti
     if (!zero_points || !rescalers ||
         (is_rescaled && !fused_code_range(ctx, node, activation, &recipe.range)))
         return false;
+    if (how->has_xnnpack_range)
+        recipe.range = xnnpack_code_range(node, activation);
     if (how->omits_lowest_code && recipe.range.min == dtype_min(input->dtype)) {
         recipe.range.min++;
         recipe.range.max += recipe.range.max < recipe.range.min;
@@ -84,6 +87,9 @@ bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, const contracti
         if (is_rescaled)
             rescalers[i] = channel_rescaler(node, c, how, i);
     }
+    recipe.tail = how->tail;
+    if (how->tail > 0)
+        recipe.tail_rescaler = channel_rescaler(node, c, how, SIZE_MAX);
     return integer_contraction_plan(ctx, node, plan, c, &recipe);
 }
 
@@ -142,16 +148,73 @@ static bool refuse_arithmetic(op_ctx *ctx, const op_node *node, const char *when
                 arithmetic_names[node->arithmetic.id], when);
 }
 
+/* TRANSPOSE_CONV's reference kernel takes an input of any size; the others assume this one. */
+static bool is_consistent(const window *w)
+{
+    for (const window_axis *a = w->axes; a < w->axes + w->rank; a++)
+        if (a->input != (a->output + a->before + a->after - a->kernel) / a->stride + 1)
+            return false;
+    return true;
+}
+
+static bool has_gaps(const window *w)
+{
+    return w->axes[0].stride > w->axes[0].kernel || w->axes[1].stride > w->axes[1].kernel;
+}
+
+/* XNNPACK subtracts without sign, and so misplaces a SAME window that needs less than no padding.
+ */
+static bool underflows_padding(const window *w)
+{
+    for (const window_axis *a = w->axes; a < w->axes + w->rank; a++)
+        if (window_source(a, a->output - 1, a->kernel - 1) + 1 < a->input)
+            return w->padding == PADDING_SAME_UPPER && window_volume(w) > 1;
+    return false;
+}
+
 static bool follow_optimized(op_ctx *ctx, const op_node *node, layer_kind kind,
                              const contraction *c, layer_arithmetic *how)
 {
     dtype type = node->in[c->input.port].dtype;
+    if (kind == DEPTHWISE_CONV && !c->has_bias && dtype_in(type, TFLITE_BYTES))
+        return refuse_arithmetic(ctx, node, "without a bias, on which that kernel crashes");
+    if (kind == TRANSPOSE_CONV && !is_consistent(&c->window))
+        return refuse_arithmetic(
+            ctx, node, "when a convolution of output_shape would not give the input's size");
+    if (kind == FULLY_CONNECTED && !c->has_bias && tensor_is_quantized(&node->in[1]) &&
+        tensor_zero_point(&node->in[1]) == 0)
+        how->sums_in_64_bits = false;
     if (how->sums_in_64_bits || (kind == CONV && c->groups > 1) ||
         (kind == DEPTHWISE_CONV && type == DT_U8))
         return true;
     how->rounding = ROUND_DOUBLE_UP;
-    if (kind == DEPTHWISE_CONV)
-        how->rounded_channels = c->groups * c->columns / DEPTHWISE_BLOCK * DEPTHWISE_BLOCK;
+    if (kind == TRANSPOSE_CONV && type == DT_U8)
+        how->tail = tensor_count(&node->out[0]) % FLAT_BLOCK;
+    else if (kind == DEPTHWISE_CONV || kind == TRANSPOSE_CONV)
+        how->rounded_channels = c->groups * c->columns / CHANNEL_BLOCK * CHANNEL_BLOCK;
+    return true;
+}
+
+static bool follow_xnnpack(op_ctx *ctx, const op_node *node, layer_kind kind, const contraction *c,
+                           layer_arithmetic *how)
+{
+    dtype type = node->in[c->input.port].dtype;
+    int activation = ((const layer_attrs *)node->attrs)->fused_activation_function;
+    bool is_declined =
+        type == DT_I16 || kind == BATCH_MATMUL || activation > FUSED_RELU6 ||
+        (kind == TRANSPOSE_CONV && (has_gaps(&c->window) || !is_consistent(&c->window)));
+    if (is_declined)
+        return follow_optimized(ctx, node, kind, c, how);
+    if (kind == DEPTHWISE_CONV && !c->has_bias)
+        return refuse_arithmetic(ctx, node, "without a bias, which the delegate requires");
+    if ((kind == CONV || kind == DEPTHWISE_CONV) && underflows_padding(&c->window))
+        return refuse_arithmetic(
+            ctx, node, "when SAME windows stop short of the input's end, which XNNPACK gets wrong");
+    if (type == DT_I8 && tensor_zero_point(&node->in[1]) != 0)
+        return refuse_arithmetic(ctx, node, "on INT8 weights with a zero point");
+    how->precision = RATIO_FLOAT;
+    how->rounding = ROUND_FP32_HALF_EVEN;
+    how->has_xnnpack_range = true;
     return true;
 }
 
@@ -159,13 +222,9 @@ static bool follow_arithmetic(op_ctx *ctx, const op_node *node, layer_kind kind,
                               const contraction *c, layer_arithmetic *how)
 {
     dtype type = node->in[c->input.port].dtype;
-    switch (type == DT_F32 ? ARITHMETIC_REFERENCE : node->arithmetic.id) {
+    switch (node->arithmetic.id) {
     case ARITHMETIC_XNNPACK:
-        if (type == DT_I16)
-            return follow_optimized(ctx, node, kind, c, how);
-        how->precision = RATIO_FLOAT;
-        how->rounding = ROUND_FP32_HALF_EVEN;
-        return true;
+        return follow_xnnpack(ctx, node, kind, c, how);
     case ARITHMETIC_OPTIMIZED:
         return follow_optimized(ctx, node, kind, c, how);
     case ARITHMETIC_LITERT:
@@ -207,8 +266,9 @@ void propose_tflite_layer(op_draft *draft, layer_kind kind)
         draft_unset(draft, "quantized_bias_type");
     if (layer.bias && (tensor_is_present(layer.bias) || kind == CONV || rng_one_in(draft->rng, 2)))
         layer.bias->dtype = bias;
-    layer.is_symmetric = type != DT_U8 && kind != BATCH_MATMUL;
-    if (type == DT_U8)
+    layer.is_symmetric = type != DT_U8 && kind != BATCH_MATMUL &&
+                         (kind != FULLY_CONNECTED || !rng_one_in(draft->rng, 8));
+    if (!layer.is_symmetric)
         layer.channel_axis = -1;
     if (type == DT_F32)
         layer.output->quant = (quantization){0};

@@ -45,7 +45,9 @@ typedef struct {
     rounding_mode rounding;
     size_t rounded_channels; /* only so many follow `rounding`; the rest have ROUND_DOUBLE */
     bool sums_in_64_bits;    /* with ROUND_DOUBLE, these are rounded as in quant/wide.h */
-    bool omits_lowest_code;  /* the output is clamped to -127 or -32767 */
+    size_t tail;             /* the last outputs, which have ROUND_DOUBLE too; for one scale only */
+    bool has_xnnpack_range;
+    bool omits_lowest_code; /* the output is clamped to -127 or -32767 */
 } layer_arithmetic;
 
 bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
