@@ -73,17 +73,34 @@ static bool add_wanted(response *r, const served_model *model, const inference_r
     return ctx_check_time(r->reply->ctx);
 }
 
+/* The nodes of a model that lack the arithmetic that was asked for. */
+static void add_fallbacks(response *r, const json_t *fallbacks)
+{
+    size_t count = json_array_size(fallbacks);
+    int64_t *nodes = count > 0 ? ctx_alloc(r->reply->ctx, count, sizeof *nodes) : NULL;
+    for (size_t i = 0; nodes && i < count; i++)
+        nodes[i] = json_integer_value(json_object_get(json_array_get(fallbacks, i), "node"));
+    if (nodes)
+        json_object_set_new(r->parameters, "fallbacks",
+                            parameter_json(r->reply->ctx, DT_I64, nodes, count));
+}
+
 bool inference_response(const served_model *model, const inference_request *request,
                         const api_reply *run, api_reply *reply)
 {
     response r = {reply, json_array(), json_object()};
     size_t wanted = json_array_size(request->outputs);
+    const char *first =
+        json_string_value(json_object_get(json_array_get(request->outputs, 0), "name"));
+    if (wanted == 1 && model->graph && strcmp(first, "*") == 0)
+        wanted = 0; /* the run has listed every tensor */
     for (size_t i = 0; i < wanted; i++)
         if (!add_wanted(&r, model, request, run, json_array_get(request->outputs, i)))
             return false;
     for (size_t i = 0; wanted == 0 && i < run->output_count; i++)
         if (tensor_is_present(&run->outputs[i]))
             add_output(&r, run->outputs[i], request->prefers_binary);
+    add_fallbacks(&r, json_object_get(run->root, "fallbacks"));
     reply->is_binary = r.has_binary;
     reply->subject = model->subject;
     reply->root =

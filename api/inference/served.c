@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "api/codecs/reply.h"
+#include "api/models/store.h"
+
 #define VERSIONS "/versions/"
 
 static const port_def *first_port(const op_def *def)
@@ -9,44 +12,59 @@ static const port_def *first_port(const op_def *def)
     return def->inputs ? def->inputs : def->outputs;
 }
 
-static bool find_operator(op_ctx *ctx, served_model *model)
+static bool find_operator(op_ctx *ctx, served_model *served)
 {
-    const char *dash = strrchr(model->name, '-');
-    model->pinned = dash ? dtype_from_name(dash + 1) : DT_NONE;
-    const char *name =
-        model->pinned ? ctx_string(ctx, model->name, (size_t)(dash - model->name)) : model->name;
-    model->op = name ? registry_find(ctx, name) : NULL;
-    if (!model->op)
+    const char *dash = strrchr(served->name, '-');
+    served->pinned = dash ? dtype_from_name(dash + 1) : DT_NONE;
+    const char *name = served->pinned ? ctx_string(ctx, served->name, (size_t)(dash - served->name))
+                                      : served->name;
+    served->op = name ? registry_find(ctx, name) : NULL;
+    if (!served->op)
         return false;
-    model->subject = model->op->name;
-    model->version = "1";
-    model->platform = model->op->dialect;
-    const op_def *def = registry_default(model->op);
+    served->subject = served->op->name;
+    served->version = "1";
+    served->platform = served->op->dialect;
+    const op_def *def = registry_default(served->op);
     dtype_set accepted = def->types[first_port(def)->type].accepted;
-    return !model->pinned || dtype_in(model->pinned, accepted) ||
+    return !served->pinned || dtype_in(served->pinned, accepted) ||
            fail(ctx, ERR_UNKNOWN_OP, "", "%s does not take %s; end its name with - and %s",
-                model->subject, dtype_name(model->pinned), dtypes_phrase(accepted).text);
+                served->subject, dtype_name(served->pinned), dtypes_phrase(accepted).text);
 }
 
-bool served_find(api_ctx *api, const char *path, served_model *model)
+static bool find_either(api_ctx *api, served_model *served)
+{
+    op_ctx *ctx = &api->op;
+    if (!api->env->models)
+        return find_operator(ctx, served);
+    const model *loaded = store_acquire(api, served->name);
+    if (loaded) {
+        *served = (served_model){served->name, loaded->name, loaded->version, loaded->graph.format,
+                                 .graph = &loaded->graph};
+        return true;
+    }
+    return ctx->error.code == ERR_NOT_FOUND &&
+           (find_operator(ctx, served) || error_prefix(ctx, "no model of that name is loaded"));
+}
+
+bool served_find(api_ctx *api, const char *path, served_model *served)
 {
     op_ctx *ctx = &api->op;
     const char *versions = strstr(path, VERSIONS);
-    *model = (served_model){versions ? ctx_string(ctx, path, (size_t)(versions - path)) : path};
-    if (!model->name || !find_operator(ctx, model))
+    *served = (served_model){versions ? ctx_string(ctx, path, (size_t)(versions - path)) : path};
+    if (!served->name || !find_either(api, served))
         return false;
-    const char *version = versions ? versions + strlen(VERSIONS) : model->version;
-    return strcmp(version, model->version) == 0 ||
+    const char *version = versions ? versions + strlen(VERSIONS) : served->version;
+    return strcmp(version, served->version) == 0 ||
            fail(ctx, ERR_NOT_FOUND, "", "%s has no version %s; ask for %s, or for none",
-                model->subject, quoted(version).text, model->version);
+                served->subject, quoted(version).text, served->version);
 }
 
-static dtype advertised_type(const served_model *model, const op_def *def, const port_def *port)
+static dtype advertised_type(const served_model *served, const op_def *def, const port_def *port)
 {
     static const dtype preferred[] = {DT_F32, DT_I64, DT_I32, DT_I8, DT_U8};
     dtype_set accepted = def->types[port->type].accepted;
-    if (model->pinned && port->type == first_port(def)->type)
-        return model->pinned;
+    if (served->pinned && port->type == first_port(def)->type)
+        return served->pinned;
     for (size_t i = 0; i < COUNT_OF(preferred); i++)
         if (dtype_in(preferred[i], accepted))
             return preferred[i];
@@ -54,31 +72,57 @@ static dtype advertised_type(const served_model *model, const op_def *def, const
 }
 
 /* perf_analyzer replaces the shape [-1] whole, so it serves every rank. */
-static const tensor *advertise(op_ctx *ctx, const served_model *model, const port_def *ports)
+static const tensor *advertise(op_ctx *ctx, const served_model *served, const port_def *ports)
 {
     tensor *tensors = ctx_alloc(ctx, port_count(ports), sizeof *tensors);
     for (size_t i = 0; tensors && i < port_count(ports); i++)
         tensors[i] = (tensor){
             .name = ports[i].flags & PORT_VARIADIC ? ctx_printf(ctx, "%s_0", ports[i].name)
                                                    : ports[i].name,
-            .dtype = advertised_type(model, registry_default(model->op), &ports[i]),
+            .dtype = advertised_type(served, registry_default(served->op), &ports[i]),
             .shape = {1, {SIZE_UNKNOWN}},
         };
     return tensors;
 }
 
-bool served_describe(api_ctx *api, const served_model *model, served_signature *signature)
+static const tensor *gather(op_ctx *ctx, const graph *g, const size_t *indexes, size_t count)
 {
-    const op_def *def = registry_default(model->op);
-    *signature = (served_signature){advertise(&api->op, model, def->inputs),
-                                    advertise(&api->op, model, def->outputs),
+    tensor *tensors = ctx_alloc(ctx, count, sizeof *tensors);
+    for (size_t i = 0; tensors && i < count; i++) {
+        tensors[i] = g->tensors[indexes[i]].tensor;
+        tensors[i].dtype = tensors[i].dtype ? tensors[i].dtype : DT_F32;
+    }
+    return tensors;
+}
+
+bool served_describe(api_ctx *api, const served_model *served, served_signature *signature)
+{
+    const graph *g = served->graph;
+    if (g) {
+        *signature = (served_signature){gather(&api->op, g, g->inputs, g->input_count),
+                                        gather(&api->op, g, g->outputs, g->output_count),
+                                        g->input_count, g->output_count};
+        return ctx_check_memory(&api->op);
+    }
+    const op_def *def = registry_default(served->op);
+    *signature = (served_signature){advertise(&api->op, served, def->inputs),
+                                    advertise(&api->op, served, def->outputs),
                                     port_count(def->inputs), port_count(def->outputs)};
     return ctx_check_memory(&api->op);
 }
 
 json_t *served_index(api_ctx *api)
 {
+    model_status *models;
+    size_t count;
+    if (!store_list(api, &models, &count))
+        return NULL;
     json_t *list = json_array();
+    for (const model_status *m = models; count-- > 0; m++)
+        json_array_append_new(list,
+                              json_pack("{so ss ss ss*}", "name", json_printable(&api->op, m->name),
+                                        "version", m->version, "state",
+                                        m->reason ? "UNAVAILABLE" : "READY", "reason", m->reason));
     for (size_t i = 0; i < registry_size(); i++)
         json_array_append_new(list, json_pack("{ss ss ss}", "name", registry_at(i)->name, "version",
                                               "1", "state", "READY"));

@@ -1,10 +1,8 @@
 /* Triton's model repository extension. */
-#include <string.h>
-
 #include "api/codecs/json_fields.h"
 #include "api/http/exchange.h"
 #include "api/inference/served.h"
-#include "ops/core/attribute.h"
+#include "api/models/store.h"
 
 /* The body may be empty, or an object with the one key `key`. */
 static bool read_body(api_ctx *api, const http_request *request, const char *key, json_t **root)
@@ -33,7 +31,37 @@ static bool list(api_ctx *api, const http_request *request, const char *wildcard
     return respond_document(&api->op, response, chosen);
 }
 
+/* Triton's parameters `config` and `file:...` would replace the folder's model. */
+static bool control(api_ctx *api, const http_request *request, const char *name,
+                    http_response *response, bool (*act)(api_ctx *api, const char *name))
+{
+    json_t *root;
+    if (!read_body(api, request, "parameters", &root))
+        return false;
+    json_t *parameters = json_field(root, "parameters");
+    json_object_del(parameters, "unload_dependents");
+    if (parameters && (!json_is_object(parameters) || json_object_size(parameters) > 0))
+        return fail(&api->op, ERR_UNSUPPORTED, "/parameters",
+                    "a model loads from the server's folder alone; put it there, or send it with "
+                    "a request to /api/v1 as the part `model`");
+    return act(api, name) && respond_document(&api->op, response, json_object());
+}
+
+static bool load(api_ctx *api, const http_request *request, const char *name,
+                 http_response *response)
+{
+    return control(api, request, name, response, store_load);
+}
+
+static bool unload(api_ctx *api, const http_request *request, const char *name,
+                   http_response *response)
+{
+    return control(api, request, name, response, store_unload);
+}
+
 const http_route routes_repository[] = {
     {"POST", "/v2/repository/index", list},
+    {"POST", "/v2/repository/models/*/load", load},
+    {"POST", "/v2/repository/models/*/unload", unload},
     {0},
 };
