@@ -116,13 +116,16 @@ ALWAYS_INLINE float pow_f32(float x, float y)
     float a = fabsf(x);
     double t = y * wide_log2(a);
     float result = (float)wide_exp2(t), limit = (a > 1) == (y > 0) ? INFINITY : 0;
-    result = (fabsf((float)t) > 200) | (a == 0) | (a == INFINITY) ? limit : result;
-    result = (a == 1) & (y == y) ? 1 : result;
+    bool is_extreme = (fabsf((float)t) > 200) | (a == 0) | (a == INFINITY);
     bool is_whole = rintf(y) == y, is_odd = is_whole & (rintf(y * 0.5f) != y * 0.5f);
+    bool is_undefined = ((x < 0) & (a < INFINITY) & !is_whole) | (x != x) | (y != y);
+    bool is_one = (x == 1) | (y == 0);
+    result = is_extreme ? limit : result;
+    result = a == 1 ? 1 : result;
     result = is_odd ? copysignf(result, x) : result;
-    result = ((x < 0) & (a < INFINITY) & !is_whole) | (x != x) | (y != y) ? NAN : result;
+    result = is_undefined ? NAN : result;
     result = y == 2 ? x * x : result; /* a square may lie exactly between two floats */
-    return (x == 1) | (y == 0) ? 1 : result;
+    return is_one ? 1 : result;
 }
 
 static inline uint64_t pow_u64(uint64_t x, uint64_t y)

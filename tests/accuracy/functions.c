@@ -6,6 +6,7 @@
 
 #include "ops/kernels/activation.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/fusion.h"
 #include "ops/kernels/log1p.h"
 #include "ops/kernels/transcendental.h"
 
@@ -71,6 +72,7 @@ size_t list_functions(isa set, function list[MAX_FUNCTIONS])
 {
     const function all[] = {
         {"exp", KERNEL(set, exponential), exp, 0.9},
+        {"exp2", KERNEL(set, affine_exponential), exp2, 9, {.alpha = M_LN2}},
         {"expm1", KERNEL(set, exponential_minus_one), expm1, 1.54},
         {"log", KERNEL(set, logarithm), log, 0.94},
         {"log1p", KERNEL(set, log_one_plus), log1p, 0.51},

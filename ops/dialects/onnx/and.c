@@ -8,6 +8,6 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_def onnx_and[] =
     ONNX_VERSIONS((SINCE(7, ON_BOOL)), .name = "And", .summary = "A and B, with broadcasting.",
-                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "logical_and",
+                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "and",
                   .inputs = PORTS({"A"}, {"B"}), .outputs = PORTS({"C"}), .infer = infer_broadcast,
                   .prepare = prepare, .propose = propose_broadcast);

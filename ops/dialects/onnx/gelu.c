@@ -17,9 +17,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def onnx_gelu[] = ONNX_VERSIONS(
     (SINCE(20, ON_FLOATS)), .name = "Gelu",
     .summary = "X * (1 + erf(X / sqrt(2))) / 2, or its approximation by tanh.",
-    .notes = "FP32 is within 3.2 ulps of either formula, in the negative tail too. The tolerance "
-             "admits onnxruntime's absolute error there. In FP64 onnxruntime is no better than in "
-             "FP32. -Infinity gives NaN, as the formula does.",
+    .notes = "FP32 is within 1.9 ulps, or 3.2 of the formula with tanh, in the negative tail too. "
+             "The tolerance admits onnxruntime's absolute error there. In FP64 onnxruntime is no "
+             "better than in FP32. -Infinity gives NaN, as the formula does.",
     .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "gelu", .inputs = PORTS({"X"}),
     .outputs = PORTS({"Y"}),
     .attrs = ATTRS(

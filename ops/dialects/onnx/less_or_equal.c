@@ -10,6 +10,6 @@ const op_def onnx_less_or_equal[] = ONNX_VERSIONS(
     (SINCE(12, ONNX_NUMBERS), SINCE(16, ONNX_NUMBERS | ON_BF16)), .name = "LessOrEqual",
     .summary = "Whether A <= B, with broadcasting.",
     .notes = "With a NaN it is false. The two zeros are equal.",
-    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "less_equal",
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "less_or_equal",
     .inputs = PORTS({"A"}, {"B"}), .outputs = PORTS({"C", TYPE_U}), .types[TYPE_U] = {ON_BOOL},
     .infer = infer_broadcast, .prepare = prepare, .propose = propose_broadcast);

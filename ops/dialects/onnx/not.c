@@ -8,5 +8,5 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_def onnx_not[] = ONNX_VERSIONS(
     (SINCE(1, ON_BOOL)), .name = "Not", .summary = "The opposite of X.",
-    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "logical_not", .inputs = PORTS({"X"}),
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "not", .inputs = PORTS({"X"}),
     .outputs = PORTS({"Y"}), .infer = infer_like_input, .prepare = prepare);

@@ -8,6 +8,6 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_def onnx_or[] =
     ONNX_VERSIONS((SINCE(7, ON_BOOL)), .name = "Or", .summary = "A or B, with broadcasting.",
-                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "logical_or",
+                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "or",
                   .inputs = PORTS({"A"}, {"B"}), .outputs = PORTS({"C"}), .infer = infer_broadcast,
                   .prepare = prepare, .propose = propose_broadcast);

@@ -11,6 +11,6 @@ const op_def onnx_sum[] = ONNX_VERSIONS(
     (SINCE(6, ON_IEEE_FLOATS), SINCE(8, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "Sum",
     .summary = "The sum of the inputs, from left to right.",
     .notes = "FP16 and BF16 are summed in FP32 and rounded once. Shapes broadcast from opset 8.",
-    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "add_n",
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "sum",
     .inputs = PORTS({"data", TYPE_T, PORT_VARIADIC}), .outputs = PORTS({"sum"}),
     .infer = onnx_infer_variadic, .prepare = prepare, .propose = onnx_propose_variadic);

@@ -9,6 +9,6 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def onnx_xor[] =
     ONNX_VERSIONS((SINCE(7, ON_BOOL)), .name = "Xor",
                   .summary = "Whether just one of A and B holds, with broadcasting.",
-                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "logical_xor",
+                  .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "xor",
                   .inputs = PORTS({"A"}, {"B"}), .outputs = PORTS({"C"}), .infer = infer_broadcast,
                   .prepare = prepare, .propose = propose_broadcast);
