@@ -15,7 +15,11 @@
 ALWAYS_INLINE float horner_f32(float x, const float *coefficients, size_t count)
 {
     float sum = coefficients[count - 1];
+#ifdef __clang__
+#pragma clang loop unroll(full)
+#else
 #pragma GCC unroll 12
+#endif
     for (size_t i = count - 1; i > 0; i--)
         sum = fmaf(sum, x, coefficients[i - 1]);
     return sum;

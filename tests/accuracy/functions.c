@@ -72,7 +72,7 @@ size_t list_functions(isa set, function list[MAX_FUNCTIONS])
 {
     const function all[] = {
         {"exp", KERNEL(set, exponential), exp, 0.9},
-        {"exp2", KERNEL(set, affine_exponential), exp2, 9, {.alpha = M_LN2}},
+        {"exp2", KERNEL(set, affine_exponential), exp2, 1.36, {.alpha = M_LN2}},
         {"expm1", KERNEL(set, exponential_minus_one), expm1, 1.54},
         {"log", KERNEL(set, logarithm), log, 0.94},
         {"log1p", KERNEL(set, log_one_plus), log1p, 0.51},
