@@ -156,9 +156,10 @@ def sign_of_a_16_bit_nan(d):
 @explains("onnx onnx-reference", "Clip")
 def unclipped_infinity(d):
     """The evaluator, and onnxruntime in BF16, apply no bound where one is left out."""
-    x, ours = d.inputs[0], d.ours
-    is_largest = np.isinf(real(np.nextafter(ours, x))) & np.isfinite(real(ours))
-    return np.isinf(real(x)) & (d.theirs == x) & is_largest
+    _, low, high = (*d.inputs, None, None)[:3]
+    theirs = real(d.theirs)
+    unbounded = ((theirs == -np.inf) & (low is None)) | ((theirs == np.inf) & (high is None))
+    return unbounded & (np.nextafter(d.ours, d.theirs) == d.theirs)
 
 
 @explains("onnx onnx-reference", "Cast")
