@@ -38,7 +38,8 @@ static ALWAYS_INLINE __m256 load_eight(const void *data, dtype type, size_t i)
                                             : _mm256_cvtepu8_epi32(bytes));
 }
 
-/* NaN passes the clamp and converts to INT32_MIN, whose fractional part is in doubt. */
+/* NaN and overflow convert to INT32_MIN, whose fractional part is in doubt. So bytes, which seldom
+ * overflow, can wait for a cheaper clamp in store_group. */
 static ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a,
                                             estimate_form form, dtype type, size_t i)
 {
@@ -51,12 +52,13 @@ static ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a
         rest = _mm256_blendv_ps(rest + a->outward, rest - a->outward, x);
     }
     __m256 v = _mm256_fmadd_ps(x, _mm256_set1_ps(a->factors[0]), rest);
-    v = _mm256_min_ps(_mm256_set1_ps(a->high), _mm256_max_ps(_mm256_set1_ps(a->low), v));
+    if (type == DT_I16)
+        v = _mm256_min_ps(_mm256_set1_ps(a->high), _mm256_max_ps(_mm256_set1_ps(a->low), v));
     return _mm256_cvttps_epi32(v);
 }
 
-static ALWAYS_INLINE void store_group(void *out, dtype type, size_t i, __m256i a, __m256i b,
-                                      __m256i c, __m256i d)
+static ALWAYS_INLINE void store_group(void *out, const estimate_args *args, dtype type, size_t i,
+                                      __m256i a, __m256i b, __m256i c, __m256i d)
 {
     __m256i front = _mm256_packs_epi32(_mm256_srai_epi32(a, 16), _mm256_srai_epi32(b, 16));
     __m256i back = _mm256_packs_epi32(_mm256_srai_epi32(c, 16), _mm256_srai_epi32(d, 16));
@@ -68,6 +70,10 @@ static ALWAYS_INLINE void store_group(void *out, dtype type, size_t i, __m256i a
     }
     __m256i bytes =
         type == DT_I8 ? _mm256_packs_epi16(front, back) : _mm256_packus_epi16(front, back);
+    __m256i low = _mm256_set1_epi8((char)((int32_t)args->low >> 16)),
+            high = _mm256_set1_epi8((char)((int32_t)args->high >> 16));
+    bytes = type == DT_I8 ? _mm256_min_epi8(_mm256_max_epi8(bytes, low), high)
+                          : _mm256_min_epu8(_mm256_max_epu8(bytes, low), high);
     __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     _mm256_storeu_si256((void *)((uint8_t *)out + i), _mm256_permutevar8x32_epi32(bytes, order));
 }
@@ -92,7 +98,7 @@ static ALWAYS_INLINE size_t simd_estimate(const row *given, const estimate_args 
                 v[0] = v0, v[1] = v1, v[2] = v2, v[3] = v3;
                 break;
             }
-            store_group(r.out, type, i, v0, v1, v2, v3);
+            store_group(r.out, a, type, i, v0, v1, v2, v3);
         }
         if (i + GROUP > r.count)
             break;
@@ -100,7 +106,7 @@ static ALWAYS_INLINE size_t simd_estimate(const row *given, const estimate_args 
         __builtin_memcpy(fixed, v, sizeof v);
         settle(given, i, GROUP, fixed);
         __builtin_memcpy(v, fixed, sizeof v);
-        store_group(r.out, type, i, v[0], v[1], v[2], v[3]);
+        store_group(r.out, a, type, i, v[0], v[1], v[2], v[3]);
         i += GROUP;
     }
     return i;
