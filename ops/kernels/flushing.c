@@ -10,6 +10,15 @@ static inline float flushed(float x)
 
 UNARY_ROW(flush_row, NO_ARGS, float, float, flushed(x))
 
+static inline float finished(float x, float low, float high)
+{
+    x = flushed(x);
+    x = x < low ? low : x;
+    return x > high ? high : x;
+}
+
+UNARY_ROW(finish_row, flushing_args, float, float, finished(x, args.low, args.high))
+
 static void flushing_row(const row *r)
 {
     enum { BLOCK = 512 };
@@ -21,7 +30,7 @@ static void flushing_row(const row *r)
         for (size_t k = 0; k < a->operands; k++)
             flush_row(&(row){count, {(const float *)r->in[k] + at}, copies[k]});
         a->inner(&(row){count, {copies[0], copies[1]}, out, a->inner_args, r->position + at});
-        flush_row(&(row){count, {out}, out});
+        finish_row(&(row){count, {out}, out, a});
     }
 }
 

@@ -7,6 +7,7 @@ typedef struct {
     row_fn *inner;
     const void *inner_args;
     size_t operands; /* 1 or 2 */
+    float low, high; /* clamp the flushed result; NaN and -0 pass */
 } flushing_args;
 
 /* Runs another row, with its subnormal operands and results turned into zeros of the same sign. */

@@ -3,9 +3,7 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    elementwise_spec swapped = {.kernel = KERNEL(ctx->isa, less_or_second),
-                                .operands = {{&node->in[1]}, {&node->in[0]}}};
-    return elementwise_plan(ctx, node, plan, &swapped);
+    return extremum_plan(ctx, node, plan, KERNEL(ctx->isa, less_or_second), 0);
 }
 
 const op_def circle_minimum[] = {

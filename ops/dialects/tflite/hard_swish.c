@@ -28,6 +28,12 @@ static int32_t shifted_left(int32_t x, int n)
     return x < INT16_MIN ? INT16_MIN : x > INT16_MAX ? INT16_MAX : x;
 }
 
+/* From 16 bits on, gemmlowp's mask overflows, and every value counts as more than a half. */
+static int32_t shifted_right(int32_t x, int n)
+{
+    return n < 16 ? (int32_t)shift_right(x, n, ROUND_HALF_AWAY) : x < 0 ? -1 : 1;
+}
+
 static int32_t times(int32_t x, const short_ratio *r)
 {
     return (int32_t)shift_right((int64_t)x * r->multiplier, 15, ROUND_HALF_UP);
@@ -38,9 +44,8 @@ static int32_t formula(const void *args, const int32_t *codes, size_t position, 
     const swish_args *p = args;
     const int shift = p->to_gate.shift;
     int32_t x = code_centred(codes[0], p->zero_point, "input", trace) * 128;
-    int32_t third = shift > 0
-                        ? shifted_left(times(shifted_left(x, shift - 1), &p->to_gate), 1)
-                        : (int32_t)shift_right(times(x, &p->to_gate), -shift, ROUND_HALF_AWAY);
+    int32_t third = shift > 0 ? shifted_left(times(shifted_left(x, shift - 1), &p->to_gate), 1)
+                              : shifted_right(times(x, &p->to_gate), -shift);
     trace_integer(trace, "third", third, "x / 3 in 32768ths, saturated to 16 bits");
     int32_t gate = (third + 32768) >> 1;
     trace_integer(trace, "gate", gate, "relu6(x + 3) / 6 in 32768ths");
@@ -50,7 +55,7 @@ static int32_t formula(const void *args, const int32_t *codes, size_t position, 
     trace_integer(trace, "scaled", scaled, "%d * multiplier / 2^15, ties upward", x);
     int32_t product = (int32_t)((int64_t)gate * scaled / 32768);
     trace_integer(trace, "product", product, "gate * scaled / 2^15, rounded toward zero");
-    int32_t y = (int32_t)shift_right(product, -p->to_output.shift, ROUND_HALF_AWAY);
+    int32_t y = shifted_right(product, -p->to_output.shift);
     trace_integer(trace, "rescaled", y, "shifted, ties away from zero");
     return code_from(&p->range, y, trace);
 }

@@ -4,7 +4,7 @@
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     return require_micro_on(ctx, node, ON_F32 | ON_SIGNED) &&
-           row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, less_or_second), 0);
+           extremum_plan(ctx, node, plan, KERNEL(ctx->isa, less_or_second), 1);
 }
 
 const op_def tflite_minimum[] = {
@@ -13,7 +13,8 @@ const op_def tflite_minimum[] = {
         .summary = "The smaller of input1 and input2, with broadcasting.",
         .notes = "input1 < input2 ? input1 : input2, so a tie or a NaN gives input2, where "
                  "circle.Minimum gives input1 and onnx.Min gives NaN. Codes are compared as they "
-                 "are, whatever their quantization.",
+                 "are, whatever their quantization. XNNPACK gives input1 where that is the same "
+                 "all along a row.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "minimum",
         .inputs = PORTS({"input1"}, {"input2"}),

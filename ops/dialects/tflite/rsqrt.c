@@ -43,7 +43,10 @@ static int32_t formula(const void *args, const int32_t *codes, size_t position, 
 static bool prepare_newton(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const tensor *in = &node->in[0];
-    const double ratio = 1.0 / (sqrtf(tensor_scale(in)) * tensor_scale(&node->out[0]));
+    const float scale = tensor_scale(in), out_scale = tensor_scale(&node->out[0]);
+    const ratio_precision wanted = node->arithmetic.precision;
+    const bool in_fp32 = (wanted != RATIO_NATIVE ? wanted : usual_precision(node)) != RATIO_DOUBLE;
+    const double ratio = 1 / (in_fp32 ? sqrtf(scale) * out_scale : sqrt(scale) * out_scale);
     newton_args args = {tensor_zero_point(in), node->arithmetic,
                         rescaler_for(&node->arithmetic, ROUND_DOUBLE, ldexp(ratio, -ROOT_BITS)),
                         output_range(node)};

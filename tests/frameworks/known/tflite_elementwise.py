@@ -1,5 +1,7 @@
 """Where TensorFlow Lite's elementwise kernels are undefined, and where ONE's part from them."""
 
+import math
+
 import numpy as np
 
 from known import explains
@@ -40,6 +42,16 @@ def conversion_overflows(d):
         return False
     scale, _ = quantization(d.case["outputs"][0], d.ours.shape)
     return ~(abs(d.inputs[0] / scale) < 2**31 - 2**16)
+
+
+@explains(TFLITE_BUILDS, "QUANTIZE", "MUL")
+def left_shift_overflows(d):
+    """The value passes INT32 when it is shifted left, which is undefined. opserve saturates."""
+    if "quantization" not in d.case["inputs"][0]:
+        return False
+    *inputs, output = scales(d)
+    value = math.prod(centred(d, i) for i in range(len(inputs)))
+    return abs(value) * 2.0 ** max(np.frexp(math.prod(inputs) / output)[1], 0) >= 2**31
 
 
 @explains(TFLITE_BUILDS, "EXP")
@@ -88,9 +100,7 @@ def ratio_has_another_precision(d):
     *inputs, output = scales(d)
     reals = [centred(d, i) * scale for i, scale in enumerate(inputs)]
     is_quotient = d.case["op"].endswith("Div")
-    steps = (
-        reals[0] / reals[1] if is_quotient else np.prod(np.broadcast_arrays(*reals), 0)
-    ) / output
+    steps = (reals[0] / reals[1] if is_quotient else math.prod(reals)) / output
     # Rounding twice moves a tie toward zero by half a unit of the first rounding.
     ratio = 0 if is_quotient else np.prod(inputs) / output
     units = [2.0 ** np.frexp(ratio * nudge)[1] for nudge in (1 - 1e-6, 1 + 1e-6)]

@@ -37,17 +37,33 @@ bool require_all_quantized_or_none(op_ctx *ctx, const op_node *node)
     return true;
 }
 
-/* elementwise_plan for a kernel, with subnormals flushed if XNNPACK runs the node. */
+/* With open ends at the infinities. */
+static float_range open_float_range(int activation)
+{
+    float_range range = fused_float_range(activation);
+    return (float_range){range.min == -FLT_MAX ? -INFINITY : range.min,
+                         range.max == FLT_MAX ? INFINITY : range.max};
+}
+
+static bool flushes(const op_node *node, int activation)
+{
+    return node->in[0].dtype == DT_F32 && is_for_xnnpack(node, activation);
+}
+
+/* elementwise_plan for a kernel. Where XNNPACK runs the node, subnormals are flushed and then
+ * `activation` is applied. */
 static bool plan_kernel(op_ctx *ctx, const op_node *node, op_plan *plan, int activation,
                         const elementwise_spec *spec)
 {
-    if (node->in[0].dtype != DT_F32 || !is_for_xnnpack(node, activation))
+    if (!flushes(node, activation))
         return elementwise_plan(ctx, node, plan, spec);
+    const float_range range = open_float_range(activation);
     flushing_args args = {spec->kernel->on[DT_F32], ctx_copy(ctx, spec->args, spec->args_size),
-                          node->input_count};
-    return args.inner_args &&
-           elementwise_plan(ctx, node, plan,
-                            &(elementwise_spec){.kernel = KERNEL(ctx->isa, flushing), ARGS(args)});
+                          node->input_count, range.min, range.max};
+    elementwise_spec flushing = {.kernel = KERNEL(ctx->isa, flushing),
+                                 ARGS(args),
+                                 .operands = {spec->operands[0], spec->operands[1]}};
+    return args.inner_args && elementwise_plan(ctx, node, plan, &flushing);
 }
 
 bool row_kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
@@ -58,12 +74,30 @@ bool row_kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_
                        &(elementwise_spec){.kernel = kernel, ARGS(args)});
 }
 
-/* With open ends at the infinities. */
-static float_range open_float_range(int activation)
+static int64_t size_from_end(const shape *s, int back)
 {
-    float_range range = fused_float_range(activation);
-    return (float_range){range.min == -FLT_MAX ? -INFINITY : range.min,
-                         range.max == FLT_MAX ? INFINITY : range.max};
+    return back < s->rank ? s->dims[s->rank - 1 - back] : 1;
+}
+
+/* Where the first input is the same all along a row, XNNPACK makes it the second operand. */
+static bool xnnpack_swaps(const op_node *node)
+{
+    int back = 0;
+    while (back < node->out[0].shape.rank && size_from_end(&node->out[0].shape, back) == 1)
+        back++;
+    return flushes(node, FUSED_NONE) && size_from_end(&node->in[0].shape, back) == 1;
+}
+
+bool extremum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
+                   size_t favoured)
+{
+    favoured = xnnpack_swaps(node) ? 0 : favoured;
+    NO_ARGS none = {0};
+    return plan_kernel(
+        ctx, node, plan, FUSED_NONE,
+        &(elementwise_spec){.kernel = kernel,
+                            ARGS(none),
+                            .operands = {{&node->in[1 - favoured]}, {&node->in[favoured]}}});
 }
 
 bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
@@ -72,7 +106,7 @@ bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_ker
     const dtype type = node->in[0].dtype;
     const float_range open = open_float_range(activation);
     const float_range real =
-        is_for_xnnpack(node, activation) ? open : fused_float_range(activation);
+        flushes(node, activation) ? open_float_range(FUSED_NONE) : fused_float_range(activation);
     clamp_args args = {real.min, real.max};
     if (type != DT_F32) {
         /* As in TensorFlow Lite, UINT32 takes -1 for its highest value. */
@@ -112,11 +146,6 @@ code_range xnnpack_code_range(const op_node *node, int activation)
 rescaler xnnpack_rescaler(const op_node *node, float ratio)
 {
     return rescaler_for(&node->arithmetic, ROUND_HALF_UP, nearbyintf(256 * ratio) / 256);
-}
-
-static int64_t size_from_end(const shape *s, int back)
-{
-    return back < s->rank ? s->dims[s->rank - 1 - back] : 1;
 }
 
 vector_blocks broadcast_blocks(const op_node *node, size_t size, bool *repeats_one)

@@ -43,10 +43,14 @@ bool require_micro_on(op_ctx *ctx, const op_node *node, dtype_set present);
 /* For a datatype that may be plain or quantized. */
 bool require_all_quantized_or_none(op_ctx *ctx, const op_node *node);
 
-/* `kernel` on the node's inputs. It gets `alpha` as real_args.alpha. This plan and the next two
+/* `kernel` on the node's inputs. It gets `alpha` as real_args.alpha. This plan and the next three
  * flush subnormals where XNNPACK runs the node. */
 bool row_kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
                      double alpha);
+
+/* greater_or_second or less_or_second. A tie or a NaN gives input `favoured`. */
+bool extremum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
+                   size_t favoured);
 
 /* A kernel of kernels/clamped.h with the activation's bounds. */
 bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
