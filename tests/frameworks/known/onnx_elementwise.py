@@ -99,6 +99,7 @@ def coarser_steps(d):
 
 
 @explains("onnx onnx-reference", "Max", "Min")
+@explains("onnx-reference", "Clip")
 def tie_of_zeros(d):
     """Between +0 and -0 the framework's choice depends on their order and position."""
     return both_zero(d)
