@@ -128,7 +128,7 @@ typedef struct {
     int32_t zero_points[2];
     rescaler output;
     code_range range;
-    vector_blocks wrapping;
+    code_wrapping wrapping;
 } product_args;
 
 static int32_t product_formula(const void *args, const int32_t *codes, size_t position,
@@ -140,17 +140,20 @@ static int32_t product_formula(const void *args, const int32_t *codes, size_t po
     int32_t product = saturate_i32((int64_t)a * b);
     trace_integer(trace, "product", product, "%d * %d", a, b);
     int32_t y = rescale(&p->output, product, "output", trace);
-    y = in_vector_block(p->wrapping, position) ? wrapped(y, &p->range, trace) : y;
+    if (in_vector_block(p->wrapping.blocks, position)) {
+        int32_t narrow = y < INT16_MIN ? INT16_MIN : y > INT16_MAX ? INT16_MAX : y;
+        y = wrapped(p->wrapping.saturates_first ? narrow : y, &p->range, trace);
+    }
     return code_from(&p->range, y, trace);
 }
 
 bool code_product_plan(op_ctx *ctx, const op_node *node, op_plan *plan, rescaler output,
-                       code_range range, vector_blocks wrapping)
+                       code_range range, code_wrapping wrapping)
 {
     const tensor *a = &node->in[0], *b = &node->in[1];
     const double ratio = rescaler_ratio(&output);
     product_args args = {{tensor_zero_point(a), tensor_zero_point(b)}, output, range, wrapping};
-    bool may_wrap = has_blocks(wrapping) &&
+    bool may_wrap = has_blocks(wrapping.blocks) &&
                     ratio * largest_centred(a) * largest_centred(b) > SAFE_FROM_WRAPPING;
     elementwise_spec spec = {.formula = product_formula, .position_matters = may_wrap, ARGS(args)};
     if (may_wrap || !rounds_to_nearest(&output))

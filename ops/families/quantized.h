@@ -22,9 +22,15 @@ code_sum code_sum_for(const op_arithmetic *arithmetic, int left_shift, double fi
 
 bool code_sum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const code_sum *sum);
 
-/* output(a * b), on centred codes. Within `wrapping` the result wraps to 16 bits. */
+/* Within the blocks, the zero point is added in 16 bits, and wraps. */
+typedef struct {
+    vector_blocks blocks;
+    bool saturates_first; /* to 16 bits, before that */
+} code_wrapping;
+
+/* output(a * b), on centred codes. */
 bool code_product_plan(op_ctx *ctx, const op_node *node, op_plan *plan, rescaler output,
-                       code_range range, vector_blocks wrapping);
+                       code_range range, code_wrapping wrapping);
 
 typedef struct {
     rescaler output;

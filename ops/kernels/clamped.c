@@ -21,6 +21,10 @@ CLAMPED(i32, int32_t, uint32_t, _integer, SIGNED_QUOTIENT)
 CLAMPED(i64, int64_t, uint64_t, _integer, SIGNED_QUOTIENT)
 CLAMPED(u32, uint32_t, uint32_t, _integer, y == 0 ? 0 : x / y)
 
+BINARY_ROW(saturating_row, clamp_args, int32_t, int32_t,
+           limit_i32(x == INT32_MIN && y == -1 ? INT32_MAX : (int32_t)SIGNED_QUOTIENT, &args))
+const row_kernel ISA_NAME(clamped_divide_saturating) = {{[DT_I32] = saturating_row}};
+
 #define ROWS(name)                                                                                 \
     [DT_F32] = name##_f32, [DT_I16] = name##_i16, [DT_I32] = name##_i32, [DT_I64] = name##_i64,    \
     [DT_U32] = name##_u32

@@ -9,6 +9,9 @@ DECLARE_KERNEL(row_kernel, clamped_subtract);
 DECLARE_KERNEL(row_kernel, clamped_multiply);
 DECLARE_KERNEL(row_kernel, clamped_divide);
 
+/* For INT32, where the lowest value over -1 gives the highest. */
+DECLARE_KERNEL(row_kernel, clamped_divide_saturating);
+
 /* The rest are for FP32. This one turns NaN and -0 into +0. */
 DECLARE_KERNEL(row_kernel, relu6_of_numbers);
 

@@ -13,7 +13,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     code_range range;
     return require_symmetric_int16(ctx, node) &&
            circle_fused_range(ctx, node, activation, &range) &&
-           code_product_plan(ctx, node, plan, output, range, (vector_blocks){0});
+           code_product_plan(ctx, node, plan, output, range, (code_wrapping){0});
 }
 
 const op_def circle_mul[] = {

@@ -16,7 +16,8 @@ const op_def tflite_div[] = {
             "toward zero, and its lowest value over -1 is itself. A divisor that is or stands for "
             "the integer 0 is refused. UINT8 multiplies by a fixed-point reciprocal. Where a small "
             "numerator meets a large divisor, TensorFlow Lite shifts by more than 31 bits and its "
-            "result is undefined; opserve gives the zero point.",
+            "result is undefined; opserve gives the zero point. LiteRT saturates the lowest value "
+            "over -1.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "div",
         BINARY_OPERATOR,

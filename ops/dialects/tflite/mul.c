@@ -8,12 +8,15 @@ static bool prepare_codes(op_ctx *ctx, const op_node *node, op_plan *plan, int a
                                      tensor_scale(&node->in[1]), tensor_scale(&node->out[0]));
     if (is_for_xnnpack(node, activation) && ratio >= 0x1p-16 && ratio < 256)
         return code_product_plan(ctx, node, plan, rescaler_for(a, ROUND_FP32_HALF_EVEN, ratio),
-                                 xnnpack_code_range(node, activation), (vector_blocks){0});
+                                 xnnpack_code_range(node, activation), (code_wrapping){0});
 
-    bool repeats_one;
-    vector_blocks wrapping = broadcast_blocks(node, 8, &repeats_one);
-    if (!follows_optimized(node) || node->in[0].dtype != DT_U8 || !repeats_one)
-        wrapping.size = 0;
+    code_wrapping wrapping = {0};
+    if (follows_optimized(node) && node->in[0].dtype != DT_I16) {
+        const bool is_signed = node->in[0].dtype == DT_I8;
+        bool repeats_one;
+        wrapping.blocks = broadcast_blocks(node, is_signed ? 16 : 8, &repeats_one);
+        wrapping.saturates_first = is_signed || !repeats_one;
+    }
     code_range range;
     return fused_code_range(ctx, node, activation, &range) &&
            code_product_plan(ctx, node, plan, rescaler_for(a, ROUND_DOUBLE, ratio), range,
@@ -36,11 +39,13 @@ const op_def tflite_mul[] = {
     {
         .name = "MUL",
         .summary = "input1 * input2 with broadcasting, then the activation.",
-        .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
-                 "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
-                 "integers wrap before the activation. The product of codes is rescaled by a ratio "
-                 "that is evaluated in FP32, where circle.Mul, LiteRT and TFLite Micro use FP64. "
-                 "opserve lacks the kernel from INT16 inputs to an 8-bit output.",
+        .notes =
+            "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
+            "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
+            "integers wrap before the activation. The product of codes is rescaled by a ratio "
+            "that is evaluated in FP32, where circle.Mul, LiteRT and TFLite Micro use FP64. "
+            "opserve lacks the kernel from INT16 inputs to an 8-bit output. In the optimized "
+            "kernels, a result near or past the limits of INT16 can wrap; opserve follows that.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "mul",
         BINARY_OPERATOR,

@@ -70,11 +70,13 @@ bool quotient_plan(op_ctx *ctx, const op_node *node, op_plan *plan, ratio_precis
 {
     const int activation = ((const fused_attrs *)node->attrs)->fused_activation_function;
     const ratio_precision wanted = node->arithmetic.precision;
-    bool planned =
-        tensor_is_quantized(&node->in[0])
-            ? code_quotient_plan(ctx, node, plan, activation,
-                                 wanted != RATIO_NATIVE ? wanted : native)
-            : clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_divide), activation);
+    const row_kernel *plain = follows(node, ARITHMETIC_LITERT) && node->in[0].dtype == DT_I32
+                                  ? KERNEL(ctx->isa, clamped_divide_saturating)
+                                  : KERNEL(ctx->isa, clamped_divide);
+    bool planned = tensor_is_quantized(&node->in[0])
+                       ? code_quotient_plan(ctx, node, plan, activation,
+                                            wanted != RATIO_NATIVE ? wanted : native)
+                       : clamped_plan(ctx, node, plan, plain, activation);
     return planned && (node->in[0].dtype == DT_F32 || plan_with_check(ctx, plan, check_divisor));
 }
 
