@@ -1,70 +1,204 @@
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
+#include "api/case/case.h"
+#include "api/case/word.h"
+#include "api/codecs/span.h"
 #include "api/reports/check.h"
-#include "ops/core/phrase.h"
+#include "api/reports/text.h"
 #include "server/command.h"
+#include "server/suites/entries.h"
+#include "server/suites/folder.h"
+#include "server/suites/junit.h"
+#include "server/suites/remote.h"
 
 typedef struct {
-    size_t passed, failed;
-} tally;
+    const char *folder, *tolerance, *junit;
+    bool shows_progress, is_verbose;
+    result_server server;
+} check_flags;
 
-static void check_line(const api_env *env, const char *path, size_t number, byte_span line,
-                       tally *count)
+typedef struct {
+    const check_flags *flags;
+    api_ctx *api;          /* lasts for the whole command; each case has its own */
+    result_source *source; /* NULL to check the stored outputs */
+    result_tally tally;
+    junit_report junit;
+    size_t total, passed, failed, skipped;
+} checker;
+
+static void clear_progress(const checker *k)
+{
+    if (k->flags->shows_progress && isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+/* A terminal's line is rewritten for each percent; a log gets a line for each tenth. */
+static void show_progress(const checker *k)
+{
+    if (!k->flags->shows_progress)
+        return;
+    bool is_terminal = isatty(STDERR_FILENO);
+    size_t done = k->passed + k->failed + k->skipped, steps = is_terminal ? 100 : 10;
+    if (done * steps / k->total != (done - 1) * steps / k->total)
+        fprintf(stderr,
+                is_terminal ? "\r%zu of %zu cases, %zu failed" : "%zu of %zu cases, %zu failed\n",
+                done, k->total, k->failed);
+}
+
+static void record_failure(checker *k, const suite_entry *entry, const char *id, const char *name,
+                           const op_error *error, const byte_chain *report)
+{
+    op_error printable = *error;
+    phrase label = id ? quoted(id) : (phrase){"the case"};
+    make_printable(label.text);
+    make_printable(printable.message);
+    const char *details = chain_join(report);
+    clear_progress(k);
+    printf("%s:%zu: %s fails: %s\n", entry->path, entry->number, label.text,
+           k->flags->is_verbose && report->size > 0 && details ? details : printable.message);
+    fflush(stdout);
+    if (k->flags->junit)
+        junit_fail(&k->junit, entry->path, name, printable.message, details ? details : "");
+    k->failed++;
+}
+
+/* False if checking cannot go on. */
+static bool check_entry(checker *k, const suite_entry *entry)
 {
     arena memory;
     api_ctx api;
-    json_document document = {0};
-    arena_init(&memory, NULL, env->limits.max_request_memory);
-    api_begin(&api, env, &memory);
-    if (json_document_read(&api, line, number, &document) && check_case(&api, &document)) {
-        count->passed++;
+    arena_init(&memory, NULL, k->api->env->limits.max_request_memory);
+    api_begin(&api, k->api->env, &memory);
+    byte_chain report = {&api.op};
+    json_document document = entry->document;
+    bool is_read = document.root || json_document_read(&api, entry->text, entry->number, &document);
+    bool is_skipped = is_read && k->source && !case_has_result(&document);
+    bool passes =
+        is_read && !is_skipped &&
+        (k->source ? check_result(&api, &document, entry->number, k->source, &k->tally, &report)
+                   : check_case(&api, &document));
+    const char *id = json_string_value(json_object_get(document.root, "id"));
+    phrase number = {0};
+    phrase_add(&number, "%zu", entry->number);
+    bool is_broken = k->source && k->source->is_broken;
+    if (is_broken) {
+        k->api->op.error = api.op.error;
+    } else if (passes || is_skipped) {
+        ++*(passes ? &k->passed : &k->skipped);
+        if (k->flags->junit)
+            (passes ? junit_pass : junit_skip)(&k->junit, entry->path, id ? id : number.text);
     } else {
-        const char *id = json_string_value(json_object_get(document.root, "id"));
-        phrase label = id ? quoted(id) : (phrase){"the case"};
-        make_printable(label.text);
-        printf("%s:%zu: %s fails: %s\n", path, number, label.text, api.op.error.message);
-        count->failed++;
+        record_failure(k, entry, id, id ? id : number.text, &api.op.error, &report);
     }
     arena_release(&memory);
+    return !is_broken;
 }
 
-static void check_lines(const api_env *env, const char *path, byte_span text, tally *count)
+static bool check_files(checker *k, cli_operands files)
 {
-    const char *end = text.bytes + text.size;
-    size_t number = 1;
-    for (const char *at = text.bytes; at < end; number++) {
-        const char *newline = memchr(at, '\n', (size_t)(end - at)),
-                   *next = newline ? newline + 1 : end;
-        if (json_skip_space(at, next) < next)
-            check_line(env, path, number, (byte_span){at, (size_t)(next - at)}, count);
-        at = next;
+    suite_entries *suites = ctx_alloc(&k->api->op, files.count, sizeof *suites);
+    for (size_t i = 0; i < files.count; i++) {
+        if (!suites || !read_entries(k->api, files.words[i], &suites[i]))
+            return false;
+        k->total += suites[i].count;
     }
+    bool goes_on = true;
+    for (size_t i = 0; i < files.count; i++) {
+        for (size_t at = 0; goes_on && at < suites[i].count; at++) {
+            goes_on = check_entry(k, &suites[i].items[at]);
+            if (goes_on)
+                show_progress(k);
+        }
+    }
+    clear_progress(k);
+    return goes_on;
+}
+
+static bool conclude(checker *k)
+{
+    op_ctx *ctx = &k->api->op;
+    byte_chain text = {ctx};
+    if (k->skipped > 0)
+        text_line(&text, "Skipped %zu case%s of refusals or shapes.", k->skipped,
+                  plural(k->skipped));
+    if (k->source)
+        results_verdict(&text, &k->tally, k->passed + k->failed);
+    text_line(&text, "%zu passed, %zu failed", k->passed, k->failed);
+    const char *summary = chain_join(&text);
+    if (!summary || !write_chain(&text, stdout) ||
+        (k->flags->junit && !junit_write(&k->junit, summary, k->flags->junit)))
+        return false;
+    return k->passed + k->failed > 0 || fail(ctx, ERR_DATA, "", "there was no case to check");
+}
+
+static bool read_tolerance_flag(api_ctx *api, const char *text, op_tolerance *tolerance)
+{
+    json_t *value = word_as_any(api, "--tolerance", span_of(text));
+    return value &&
+           read_tolerance(&api->op, json_is_object(value) ? value : json_pack("{so}", "ulp", value),
+                          tolerance);
+}
+
+static int check(api_ctx *api, check_flags *flags, cli_operands files)
+{
+    result_folder folder;
+    op_tolerance tolerance;
+    checker k = {flags, api, .junit = {{&api->op}}};
+    k.source = flags->folder ? &folder.source : flags->server.url ? &flags->server.source : NULL;
+    k.tally.tolerance = flags->tolerance ? &tolerance : NULL;
+    bool done = (!flags->tolerance || read_tolerance_flag(api, flags->tolerance, &tolerance)) &&
+                (!flags->folder || folder_open(&api->op, flags->folder, &folder)) &&
+                (!flags->server.url || server_open(api, &flags->server)) &&
+                check_files(&k, files) && conclude(&k);
+    server_close(&flags->server);
+    make_printable(api->op.error.message);
+    return !done ? complain_of(&api->op.error) : k.failed > 0 ? EXIT_MISMATCH : EXIT_SUCCESS;
 }
 
 static int run(const cli_command *self, int argc, char **argv)
 {
+    enum { DEFAULT_TIMEOUT = 60, LONGEST_TIMEOUT = 86400 };
+    check_flags f = {.shows_progress = isatty(STDERR_FILENO), .server.timeout = DEFAULT_TIMEOUT};
+    const cli_option options[] = {
+        {"results", OPTION_TEXT, &f.folder, "Judge the outputs in this folder"},
+        {"server", OPTION_TEXT, &f.server.url,
+         "Judge the Open Inference Protocol server at this URL"},
+        {"model", OPTION_TEXT, &f.server.model, "The server's name for the operator"},
+        {"server-header", OPTION_TEXT, &f.server.header, "A header to send it, such as a token",
+         .has_variable = true},
+        {"timeout", OPTION_COUNT, &f.server.timeout, "Seconds to wait for each reply", 1,
+         LONGEST_TIMEOUT},
+        {"tolerance", OPTION_TEXT, &f.tolerance,
+         "For the results: ulps, or {\"rtol\": R, \"atol\": A}"},
+        {"junit", OPTION_TEXT, &f.junit, "Also write JUnit XML to this file"},
+        {"progress", OPTION_SWITCH, &f.shows_progress, "Show progress, even off a terminal"},
+        {"verbose", OPTION_SWITCH, &f.is_verbose, "Print each mismatch's whole diagnosis",
+         .letter = 'v'},
+        {0},
+    };
     api_env env;
-    cli_operands files = parse_options(self, argc, argv, NULL, &env);
+    cli_operands files = parse_options(self, argc, argv, options, &env);
     if (files.count == 0)
         return complain("check takes files of cases, one case to a line");
-    tally count = {0};
-    for (size_t i = 0; i < files.count; i++) {
-        arena memory;
-        arena_init(&memory, NULL, SIZE_MAX);
-        op_ctx ctx = {.arena = &memory};
-        byte_span text;
-        bool is_read = read_file(&ctx, files.words[i], &text);
-        if (is_read)
-            check_lines(&env, files.words[i], text, &count);
-        arena_release(&memory);
-        if (!is_read)
-            return complain_of(&ctx.error);
-    }
-    printf("%zu passed, %zu failed\n", count.passed, count.failed);
-    if (count.passed + count.failed == 0)
-        return complain("there was no case to check");
-    return count.failed > 0 ? EXIT_MISMATCH : EXIT_SUCCESS;
+    if (f.folder && f.server.url)
+        return complain("give --results or --server, not both");
+    if (f.server.model && !f.server.url)
+        return complain("--model serves only with --server");
+    if (f.tolerance && !f.folder && !f.server.url)
+        return complain("--tolerance serves only with --results or --server");
+    arena memory;
+    api_ctx api;
+    arena_init(&memory, NULL, SIZE_MAX);
+    api_begin(&api, &env, &memory);
+    int status = check(&api, &f, files);
+    arena_release(&memory);
+    return status;
 }
 
-const cli_command command_check = {"check", "FILE.jsonl...", "Run stored cases", NULL, run};
+const cli_command command_check = {
+    "check", "FILE.jsonl...", "Run stored cases, or judge your results for them",
+    "  opserve check suite.jsonl --results out    reads out/ID.npy, .bin or .txt,\n"
+    "                                             or out/ID/OUTPUT.npy\n"
+    "  opserve check suite.jsonl --server http://board:8000 --junit report.xml\n",
+    run};

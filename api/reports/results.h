@@ -1,0 +1,32 @@
+/* A suite held against results that come from elsewhere, and the one verdict on them. */
+#pragma once
+
+#include "api/case/judge.h"
+#include "ops/verify/diagnose.h"
+
+typedef struct result_source {
+    /* Gives values to each of `outputs`, one for each of the run's. `id` is the case's. */
+    bool (*fetch)(struct result_source *self, api_ctx *api, const char *id, const op_run *run,
+                  case_tensor *outputs);
+    bool is_broken; /* set with a failure that every later case would repeat */
+} result_source;
+
+/* Start from all zeros. */
+typedef struct {
+    const op_tolerance *tolerance; /* in place of each case's, if set */
+    size_t compared, mismatching, inexact;
+    unsigned arithmetics; /* of the cases, by bit */
+    suite_theory theory;
+    size_t fitted[MAX_HYPOTHESES]; /* mismatching cases that each fits */
+} result_tally;
+
+/* Whether a case has values to compute: not one that expects a refusal, or only shapes. */
+bool case_has_result(const json_document *document);
+
+/* False unless the source's results match; the context's error then says why in a line, and
+ * `report`, after a mismatch, in full. `number` names a case that has no id. */
+bool check_result(api_ctx *api, const json_document *document, size_t number, result_source *source,
+                  result_tally *tally, byte_chain *report);
+
+/* `total` counts the cases that should have had a result. */
+void results_verdict(byte_chain *text, const result_tally *tally, size_t total);
