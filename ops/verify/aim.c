@@ -56,11 +56,16 @@ void aim_quantization(op_draft *draft, scale_style style, tensor *t)
     draft_quantize(draft, t, scale, zero_point);
 }
 
+static double subnormal(dtype type)
+{
+    return type == DT_F16 ? 3e-5 : type == DT_F64 ? 1e-310 : type == DT_BF16 ? 5e-39 : 1e-40;
+}
+
 static double special_real(op_draft *draft, dtype type)
 {
-    double subnormal = type == DT_F16 ? 3e-5 : type == DT_F64 ? 1e-310 : 1e-40;
-    const double reals[] = {0.0,  -0.0, NAN, INFINITY,  -INFINITY,  1,     -1,   0.5,
-                            -2.5, 6,    -3,  subnormal, -subnormal, 1e-10, 1e30, -FLT_MAX};
+    const double tiny = subnormal(type);
+    const double reals[] = {0.0,  -0.0, NAN, INFINITY, -INFINITY, 1,     -1,   0.5,
+                            -2.5, 6,    -3,  tiny,     -tiny,     1e-10, 1e30, -FLT_MAX};
     return DRAW_FROM(draft, reals);
 }
 
@@ -75,14 +80,25 @@ static double delicate_real(op_draft *draft, double ordinary)
     return ldexp(ordinary, (int)rng_between(draft->rng, -24, -4));
 }
 
-static void aim_reals(op_draft *draft, tensor *t)
+real_style aim_real_style(op_draft *draft)
 {
-    bool has_specials = rng_one_in(draft->rng, 4), has_delicate = rng_one_in(draft->rng, 2);
-    for (size_t i = 0, count = tensor_count(t); i < count; i++) {
-        if (has_specials && rng_one_in(draft->rng, 4))
-            element_set_real(t->dtype, t->data, i, special_real(draft, t->dtype));
-        else if (has_delicate && rng_one_in(draft->rng, 3))
-            element_set_real(t->dtype, t->data, i, delicate_real(draft, tensor_real(t, i)));
+    static const real_style styles[] = {REALS_ORDINARY, REALS_ORDINARY, REALS_DELICATE,
+                                        REALS_DELICATE, REALS_DELICATE, REALS_SPECIAL,
+                                        REALS_SPECIAL,  REALS_SUBNORMAL};
+    return draft->is_example ? REALS_ORDINARY : DRAW_FROM(draft, styles);
+}
+
+static void aim_reals(op_draft *draft, real_style style, tensor *t)
+{
+    for (size_t i = 0, count = tensor_count(t); style != REALS_ORDINARY && i < count; i++) {
+        double value = tensor_real(t, i);
+        if (style == REALS_SUBNORMAL && !rng_one_in(draft->rng, 3))
+            value *= subnormal(t->dtype) / 4;
+        else if (style == REALS_SPECIAL && rng_one_in(draft->rng, 4))
+            value = special_real(draft, t->dtype);
+        else if (style == REALS_DELICATE && rng_one_in(draft->rng, 3))
+            value = delicate_real(draft, value);
+        element_set_real(t->dtype, t->data, i, value);
     }
 }
 
@@ -97,7 +113,7 @@ static void aim_integers(op_draft *draft, tensor *t)
             element_set_bits(t->dtype, t->data, i, DRAW_FROM(draft, edges));
 }
 
-void aim_values(op_draft *draft, tensor *t)
+void aim_values(op_draft *draft, real_style style, tensor *t)
 {
     if (!tensor_is_present(t) || t->data)
         return;
@@ -106,8 +122,10 @@ void aim_values(op_draft *draft, tensor *t)
                    : draft->is_example           ? 9
                                                  : 100;
     draft_values(draft, t, -reach, reach);
-    if (t->data && t->dtype != DT_BOOL && !draft->is_example)
-        (dtype_in(t->dtype, ON_FLOATS) ? aim_reals : aim_integers)(draft, t);
+    if (t->data && dtype_in(t->dtype, ON_FLOATS))
+        aim_reals(draft, style, t);
+    else if (t->data && t->dtype != DT_BOOL && !draft->is_example)
+        aim_integers(draft, t);
 }
 
 /* +1 if too many codes saturate, -1 if all huddle near the zero point, else 0. */

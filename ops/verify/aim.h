@@ -9,6 +9,15 @@ typedef enum {
     SCALES_DECIMAL,       /* ties but for the last bits of the multiplier */
 } scale_style;
 
+typedef enum {
+    REALS_ORDINARY,
+    REALS_DELICATE,  /* some are small, or lie halfway */
+    REALS_SPECIAL,   /* some are NaN, infinite, zero, subnormal or huge */
+    REALS_SUBNORMAL, /* so many that they meet in a sum */
+} real_style;
+
+real_style aim_real_style(op_draft *draft);
+
 /* The datatype of the first input of case `index`: each in turn, the likeliest ones more often. */
 dtype aim_dtype(const type_rule *rule, dtype_set wanted, uint64_t index);
 
@@ -18,7 +27,7 @@ void aim_shape(op_draft *draft, const case_constraints *constraints, shape *s);
 void aim_quantization(op_draft *draft, scale_style style, tensor *t);
 
 /* Fills an input that has no values yet. */
-void aim_values(op_draft *draft, tensor *t);
+void aim_values(op_draft *draft, real_style style, tensor *t);
 
 /* Doubles or halves the first output's scale until its codes spread out and some saturate. The
  * draft has run, and has again afterwards. */

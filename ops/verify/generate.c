@@ -146,8 +146,9 @@ static bool draw(op_draft *draft, const op_entry *op, const case_constraints *co
     if (draft->def->propose)
         draft->def->propose(draft);
     *is_scale_free = drawn_scale && draft->out->quant.scales == drawn_scale;
+    real_style style = aim_real_style(draft);
     for (size_t i = 0; i < draft->call.input_count; i++)
-        aim_values(draft, &draft->in[i]);
+        aim_values(draft, style, &draft->in[i]);
     while (draft->call.input_count > 0 &&
            !tensor_is_present(&draft->in[draft->call.input_count - 1]))
         draft->call.input_count--;
