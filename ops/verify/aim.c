@@ -10,7 +10,7 @@ dtype aim_dtype(const type_rule *rule, dtype_set wanted, uint64_t index)
     dtype_set open = rule->accepted & (wanted ? wanted : ON_ALL);
     dtype_set codes = rule->quantized | rule->may_be_quantized;
     dtype_set favoured = open & (ON_F32 | (codes & (ON_I8 | ON_U8)));
-    const dtype_set rounds[] = {favoured, open & ~favoured, favoured, favoured & ON_I8};
+    const dtype_set rounds[] = {favoured, open & ~favoured, favoured, favoured & (ON_I8 | ON_F32)};
     dtype turns[2 * DT_COUNT];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(rounds); i++)
@@ -20,10 +20,10 @@ dtype aim_dtype(const type_rule *rule, dtype_set wanted, uint64_t index)
     return count > 0 ? turns[index % count] : DT_NONE;
 }
 
-void aim_shape(op_draft *draft, const case_constraints *constraints, shape *s)
+void aim_shape(op_draft *draft, const case_constraints *constraints, bool is_quantized, shape *s)
 {
-    static const int64_t rows[] = {15, 17, 31, 33, 47, 67, 131};
-    enum { ROWS_AT_MOST = 6 };
+    static const int64_t rows[] = {15, 17, 31, 33, 47, 67, 131, 259};
+    enum { MODEST_COUNT = 800 };
     int64_t style = rng_between(draft->rng, 0, 5), length = DRAW_FROM(draft, rows);
     if (s->rank == 0 || draft->is_example)
         return;
@@ -31,17 +31,18 @@ void aim_shape(op_draft *draft, const case_constraints *constraints, shape *s)
         int64_t size = rng_between(draft->rng, 2, s->rank > 4 ? 2 : s->rank > 2 ? 4 : 9);
         for (int axis = 0; axis < s->rank; axis++)
             s->dims[axis] = size < draft->max_size ? size : draft->max_size;
-    } else if (style == 1 && (constraints->max_size == 0 || length <= constraints->max_size)) {
+    } else if (style <= (is_quantized ? 2 : 1) &&
+               (constraints->max_size == 0 || length <= constraints->max_size)) {
         s->dims[s->rank - 1] = length;
         for (int axis = 0; axis < s->rank - 1; axis++)
-            if (shape_product(s, 0, axis + 1) > ROWS_AT_MOST)
+            if (shape_product(s, 0, axis + 1) * (size_t)length > MODEST_COUNT)
                 s->dims[axis] = 1;
     }
 }
 
 void aim_quantization(op_draft *draft, scale_style style, tensor *t)
 {
-    static const double decimals[] = {0.01, 0.02, 0.025, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1};
+    static const double decimals[] = {0.01, 0.02, 0.025, 0.03, 0.04, 0.04, 0.05, 0.06, 0.08};
     bool is_wide = dtype_size(t->dtype) > 1;
     double scale = style == SCALES_POWERS_OF_TWO
                        ? ldexp(1, (int)rng_between(draft->rng, -7, -4) - (is_wide ? 8 : 0))
@@ -93,7 +94,8 @@ static void aim_reals(op_draft *draft, real_style style, tensor *t)
     for (size_t i = 0, count = tensor_count(t); style != REALS_ORDINARY && i < count; i++) {
         double value = tensor_real(t, i);
         if (style == REALS_SUBNORMAL && !rng_one_in(draft->rng, 3))
-            value *= subnormal(t->dtype) / 4;
+            value *=
+                (rng_one_in(draft->rng, 6) ? sqrt(subnormal(t->dtype)) : subnormal(t->dtype)) / 4;
         else if (style == REALS_SPECIAL && rng_one_in(draft->rng, 4))
             value = special_real(draft, t->dtype);
         else if (style == REALS_DELICATE && rng_one_in(draft->rng, 3))
@@ -108,6 +110,10 @@ static void aim_integers(op_draft *draft, tensor *t)
     const uint64_t edges[] = {zero, zero + 1, zero - 1, (uint64_t)dtype_min(t->dtype),
                               dtype_max(t->dtype)};
     bool has_edges = rng_one_in(draft->rng, tensor_is_quantized(t) ? 2 : 4);
+    /* Every code, so that a unary operator's whole table is checked. */
+    bool is_ramp = t == draft->in && dtype_size(t->dtype) == 1 && tensor_count(t) > UINT8_MAX;
+    for (size_t i = 0; is_ramp && !has_edges && i <= UINT8_MAX; i++)
+        element_set_bits(t->dtype, t->data, i, i);
     for (size_t i = 0, count = tensor_count(t); has_edges && i < count; i++)
         if (rng_one_in(draft->rng, tensor_is_quantized(t) ? 8 : 4))
             element_set_bits(t->dtype, t->data, i, DRAW_FROM(draft, edges));

@@ -22,7 +22,7 @@ real_style aim_real_style(op_draft *draft);
 dtype aim_dtype(const type_rule *rule, dtype_set wanted, uint64_t index);
 
 /* At times makes the last axis end in a vector's tail, or makes all axes alike. */
-void aim_shape(op_draft *draft, const case_constraints *constraints, shape *s);
+void aim_shape(op_draft *draft, const case_constraints *constraints, bool is_quantized, shape *s);
 
 void aim_quantization(op_draft *draft, scale_style style, tensor *t);
 

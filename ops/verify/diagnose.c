@@ -23,6 +23,7 @@ typedef struct {
     size_t choice;
     bool applies, is_counted; /* or else `hits` of the probes are all that is known */
     size_t hits;
+    bool is_plain; /* some miss is between two finite numbers, and not just a zero's sign */
 } outcome;
 
 static bool fits(const outcome *o)
@@ -114,8 +115,9 @@ static bool passes_probes(const evidence *e, const trial *t, const op_run *rerun
 }
 
 static void count_output(const trial *t, const tensor_comparison *c, const tensor *rerun,
-                         finding *f)
+                         outcome *o)
 {
+    finding *f = &o->finding;
     uint64_t finished[SURVEY_BLOCK];
     survey_block b;
     f->explained += c->off_count;
@@ -132,16 +134,19 @@ static void count_output(const trial *t, const tensor_comparison *c, const tenso
         f->mismatches += b.off_count;
         for (size_t i = 0; c->is_off && b.off_count > 0 && i < b.count; i++)
             f->explained -= b.is_off[i] & c->is_off[start + i];
+        for (size_t i = 0; !o->is_plain && b.off_count > 0 && i < b.count; i++)
+            o->is_plain =
+                b.is_off[i] && b.wanted[i] != b.got[i] && isfinite(b.wanted[i] - b.got[i]);
     }
 }
 
-static bool count_all(const evidence *e, const trial *t, op_run *rerun, finding *f)
+static bool count_all(const evidence *e, const trial *t, op_run *rerun, outcome *o)
 {
     if (!t->skips_run && !node_execute(t->ctx, &rerun->node, &rerun->plan))
         return false;
     for (size_t i = 0; i < rerun->node.output_count; i++)
         if (e->outputs[i].given)
-            count_output(t, &e->outputs[i], &rerun->node.out[i], f);
+            count_output(t, &e->outputs[i], &rerun->node.out[i], o);
     return true;
 }
 
@@ -160,7 +165,7 @@ static bool try_choice(const evidence *e, const hypothesis *h, size_t choice, bo
     if (o->applies) {
         o->finding = (finding){h->name, t.detail, t.attribute, t.is_arithmetic, t.call.arithmetic};
         if (!may_probe || passes_probes(e, &t, &rerun, o))
-            o->applies = o->is_counted = count_all(e, &t, &rerun, &o->finding);
+            o->applies = o->is_counted = count_all(e, &t, &rerun, o);
     }
     arena_rewind(ctx->arena, before);
     return ctx_check_memory(ctx) && ctx_check_time(ctx);
@@ -287,7 +292,7 @@ bool narrow_theory(op_ctx *ctx, const op_run *run, const tensor_comparison *outp
     return true;
 }
 
-bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed)
+bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed, mistake_set *hidden)
 {
     const op_node *node = &run->node;
     tensor_comparison *outputs = ctx_alloc(ctx, node->output_count, sizeof *outputs);
@@ -304,7 +309,9 @@ bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed)
             if (!(exposed->choices[i] >> choice & 1u) &&
                 !try_choice(&e, &hypotheses[i], choice, false, &o))
                 return false;
-            exposed->choices[i] |= (uint32_t)(o.is_counted && !fits(&o)) << choice;
+            exposed->choices[i] |= (uint32_t)o.is_plain << choice;
+            if (hidden)
+                hidden->choices[i] |= (uint32_t)(o.applies && !o.is_plain) << choice;
         }
     }
     return true;

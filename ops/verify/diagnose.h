@@ -35,8 +35,9 @@ typedef struct {
     uint32_t choices[MAX_HYPOTHESES];
 } mistake_set;
 
-/* Adds each variant of a fixed cause that would put the run's outputs out of tolerance. */
-bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed);
+/* Adds each variant of a fixed cause that would put the run's outputs out of tolerance. Those that
+ * apply to the run, but hide in it, go to `hidden` if that is not NULL. */
+bool add_exposed(op_ctx *ctx, const op_run *run, mistake_set *exposed, mistake_set *hidden);
 
 /* What could explain a whole suite's results. Start from all zeros. */
 typedef struct {

@@ -88,12 +88,13 @@ static bool draw_tensors(op_draft *draft, const case_constraints *constraints)
     common.quantizes = !draft->is_example && !rng_one_in(draft->rng, 3);
     common.scales = draft->is_example ? SCALES_POWERS_OF_TWO
                                       : (scale_style)rng_between(draft->rng, 0, SCALES_DECIMAL);
-    aim_shape(draft, constraints, &common.shape);
     type_variable first = leading_port(def)->type;
     dtype_set wanted = constraints->dtypes;
     for (type_variable type = 0; type < TYPE_VARIABLES; type++)
         common.dtypes[type] = draw_dtype(draft, def->types[type].accepted &
                                                     (type == first && wanted ? wanted : ON_ALL));
+    aim_shape(draft, constraints, dtype_in(common.dtypes[first], def->types[first].quantized),
+              &common.shape);
 
     if (inputs > 0 && (def->inputs[inputs - 1].flags & PORT_VARIADIC))
         inputs +=

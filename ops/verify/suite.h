@@ -16,7 +16,9 @@ typedef struct {
     case_constraints constraints;
     uint64_t seed;
     uint64_t next;
-    coverage covered[DT_COUNT]; /* a kernel is written for one datatype, so each has its own */
+    coverage overall; /* by any case so far */
+    /* Each datatype has its own kernel, and most have another for operands that broadcast. */
+    coverage covered[DT_COUNT][2];
 } case_suite;
 
 bool suite_next(op_ctx *ctx, case_suite *suite, generated_case *result);

@@ -258,11 +258,11 @@ class Kernel:
         return np.where(x >= 0, above, below)
 
     def optimized_term(self, x, m, size):
-        """ADD's vector loop, for inputs of one shape."""
+        """ADD's vector loop, over runs of `size`."""
         big, e = self.split(m)
         signed = self.dtype.kind == "i"
         fast = ((x << 20 + e) * big + 2**30) >> 31 if signed else ((x << 20) * big + 2**30) >> 31 >> -e
-        in_block = np.arange(size).reshape(x.shape) < size - size % (16 if signed else 8)
+        in_block = np.arange(x.size).reshape(x.shape) % size < size - size % (16 if signed else 8)
         return np.where(in_block, fast, self.rescale(x << 20, m))
 
     def sum_codes(self, a, b, out):
@@ -275,10 +275,13 @@ class Kernel:
             return (a * p + b * q + (1 << k - 1)) >> k
         twice = 2 * max(scales)
         ratios = [self.ratio(s, 1, twice, "double") for s in scales]
+        run = b.size
         if self.cause == "optimized" and a.shape != b.shape:
-            raise Inapplicable
+            if not a.shape[-1:] == b.shape[-1:] == (run,) or a.ndim < b.ndim:
+                raise Inapplicable
+            b = np.broadcast_to(b, a.shape)
         terms = [
-            self.optimized_term(x, m, a.size)
+            self.optimized_term(x, m, run)
             if self.cause == "optimized"
             else self.rescale(x << shift, m)
             for x, m in zip((a, b), ratios)

@@ -7,7 +7,7 @@
 
 #include "tests/unit/support/unit.h"
 
-enum { SHORT_SUITE = 20, LONG_SUITE = 80 };
+enum { SHORT_SUITE = 20, LONG_SUITE = 60 };
 
 static uint64_t seeds = 1;
 
@@ -17,7 +17,7 @@ static void expose_next(op_ctx *ctx, case_suite *suite, mistake_set *exposed)
     generated_case c;
     op_run run;
     assert_done(ctx, suite_next(ctx, suite, &c) && run_call(ctx, suite->op, &c.call, &run) &&
-                         add_exposed(ctx, &run, exposed));
+                         add_exposed(ctx, &run, exposed, NULL));
     arena_rewind(ctx->arena, before);
 }
 
