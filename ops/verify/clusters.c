@@ -205,7 +205,8 @@ void find_clusters(tensor_comparison *c, const op_run *run)
         find_channels(c);
         if (s->rank > 1)
             find_tail(c, "row-tail", (size_t)s->dims[s->rank - 1], "a row");
-        find_border(c);
+        if (c->cluster_count == 0)
+            find_border(c);
     }
     if (run) {
         find_input_signs(c, run);
@@ -216,4 +217,7 @@ void find_clusters(tensor_comparison *c, const op_run *run)
         describe(try_region(c, "saturated", (region){is_saturated}),
                  "Every mismatch is where the reference is at an end of its datatype's range.");
     find_bias(c);
+    if (c->max_error == 0 && c->cluster_count < MAX_CLUSTERS)
+        c->clusters[c->cluster_count++] =
+            (cluster){"sign-of-zero", {"Only the signs of zeros differ."}, -1};
 }

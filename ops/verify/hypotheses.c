@@ -32,6 +32,7 @@ const hypothesis hypotheses[] = {
     {"reference", try_reference, 1, .is_extra = true},
     {"litert", try_litert, 1, .is_extra = true},
     {"micro", try_micro, 1, .is_extra = true},
+    {"plain-relu", try_plain_relu, 1, .is_extra = true},
     {"other-rounding", try_other_rounding, OTHER_ROUNDINGS, .is_extra = true},
     {"multiplier-width", try_multiplier_width, 3, .is_extra = true},
     {"other-slope", try_measured_slope, SLOPE_DIGITS, .is_extra = true},

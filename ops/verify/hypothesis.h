@@ -44,6 +44,7 @@ bool try_max_formula(trial *t), try_missing_rescale(trial *t), try_padding_value
 bool try_no_saturation(trial *t);
 
 bool try_wrong_axis(trial *t), try_attribute_value(trial *t), try_measured_slope(trial *t);
+bool try_plain_relu(trial *t);
 bool try_activation_dropped(trial *t), try_zero_point_ignored(trial *t);
 bool try_sign_reinterpreted(trial *t), try_bias_dropped(trial *t), try_per_tensor_scale(trial *t);
 

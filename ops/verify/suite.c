@@ -7,7 +7,7 @@ enum {
     VARIANTS = 10,
     QUANTIZED_VARIANTS = 20, /* rounding shows in few elements */
     HUNTED_FROM = 8,
-    HUNTED_VARIANTS = 200,
+    HUNTED_VARIANTS = 300,
     NEW_CAUSE = 200, /* outweighs all else that a case can add */
     NEW_TRAIT = 20,
     MOST_CHOSEN_WORK = 1 << 20, /* a larger case is not rerun under every hypothesis */
@@ -45,6 +45,11 @@ static bool is_binary(const op_run *run)
            run_source(run, 1, 0) != SIZE_MAX;
 }
 
+static bool broadcasts(const op_run *run)
+{
+    return is_binary(run) && !shape_equal(&run->node.in[0].shape, &run->node.in[1].shape);
+}
+
 static uint32_t traits_of(const op_run *run)
 {
     const op_node *node = &run->node;
@@ -78,6 +83,7 @@ typedef struct {
     uint64_t variant;
     coverage *kernel; /* the suite's, for the kernel that this case tries */
     coverage covered; /* that, with this case */
+    bool broadcasts;
     mistake_set hidden;
     int gain;
     uint64_t rivals; /* how many variants such a case repays drawing */
@@ -90,7 +96,7 @@ static bool draw_run(op_ctx *ctx, const case_suite *suite, uint64_t variant, op_
                           &drawn))
         return false;
     *run = (op_run){suite->op, drawn.call, drawn.node};
-    return true;
+    return node_prepare(ctx, &run->node, &run->plan);
 }
 
 static bool weigh(op_ctx *ctx, case_suite *suite, uint64_t variant, candidate *c)
@@ -102,20 +108,18 @@ static bool weigh(op_ctx *ctx, case_suite *suite, uint64_t variant, candidate *c
         return false;
     if (node->work > MOST_CHOSEN_WORK)
         return true;
-    if (!node_prepare(ctx, node, &run.plan))
-        return false;
     dtype type = node->input_count > 0 ? node->in[0].dtype : node->out[0].dtype;
-    bool broadcasts = is_binary(&run) && !shape_equal(&node->in[0].shape, &node->in[1].shape);
-    c->kernel = &suite->covered[type][broadcasts];
+    c->broadcasts = broadcasts(&run);
+    c->kernel = &suite->covered[type][c->broadcasts];
+    const coverage *overall = &suite->overall[c->broadcasts];
     c->covered = *c->kernel;
     if (!add_exposed(ctx, &run, &c->covered.mistakes, &c->hidden))
         return false;
     c->covered.traits |= traits_of(&run);
     c->gain = worth(&c->covered) - worth(c->kernel);
     for (size_t i = 0; i < MAX_HYPOTHESES; i++)
-        c->gain +=
-            c->covered.mistakes.choices[i] && !suite->overall.mistakes.choices[i] ? NEW_CAUSE : 0;
-    c->gain += NEW_TRAIT * __builtin_popcount(c->covered.traits & ~suite->overall.traits);
+        c->gain += c->covered.mistakes.choices[i] && !overall->mistakes.choices[i] ? NEW_CAUSE : 0;
+    c->gain += NEW_TRAIT * __builtin_popcount(c->covered.traits & ~overall->traits);
     bool rounds = op_has_arithmetic(node->def, ARITHMETIC_CUSTOM) &&
                   dtype_in(node->out[0].dtype, ON_INTEGERS);
     c->rivals = rounds ? QUANTIZED_VARIANTS : VARIANTS;
@@ -140,7 +144,8 @@ static bool hunt(op_ctx *ctx, case_suite *suite, candidate *best)
     mistake_set settled;
     bool is_open = false, is_found = false;
     for (size_t i = 0; i < MAX_HYPOTHESES; i++) {
-        bool is_exposed = suite->overall.mistakes.choices[i] || best->covered.mistakes.choices[i];
+        bool is_exposed = suite->overall[best->broadcasts].mistakes.choices[i] ||
+                          best->covered.mistakes.choices[i];
         settled.choices[i] = is_exposed ? UINT32_MAX : ~best->hidden.choices[i];
         is_open |= settled.choices[i] != UINT32_MAX;
     }
@@ -150,7 +155,7 @@ static bool hunt(op_ctx *ctx, case_suite *suite, candidate *best)
         mistake_set exposed = settled;
         op_run run;
         is_found = draw_run(ctx, suite, variant, &run) && run.node.work <= MOST_CHOSEN_WORK &&
-                   add_exposed(ctx, &run, &exposed, NULL) &&
+                   broadcasts(&run) == best->broadcasts && add_exposed(ctx, &run, &exposed, NULL) &&
                    memcmp(&exposed, &settled, sizeof settled) != 0;
         arena_rewind(ctx->arena, before);
         if (is_out_of_resources(ctx) || (is_found && !challenge(ctx, suite, variant, best)))
@@ -170,8 +175,8 @@ bool suite_next(op_ctx *ctx, case_suite *suite, generated_case *result)
     if (best.kernel)
         *best.kernel = best.covered;
     for (size_t i = 0; i < MAX_HYPOTHESES; i++)
-        suite->overall.mistakes.choices[i] |= best.covered.mistakes.choices[i];
-    suite->overall.traits |= best.covered.traits;
+        suite->overall[best.broadcasts].mistakes.choices[i] |= best.covered.mistakes.choices[i];
+    suite->overall[best.broadcasts].traits |= best.covered.traits;
     return generate_variant(ctx, suite->op, &suite->constraints, suite->seed, suite->next++,
                             best.variant, result);
 }

@@ -16,9 +16,9 @@ typedef struct {
     case_constraints constraints;
     uint64_t seed;
     uint64_t next;
-    coverage overall; /* by any case so far */
     /* Each datatype has its own kernel, and most have another for operands that broadcast. */
     coverage covered[DT_COUNT][2];
+    coverage overall[2]; /* of all datatypes together */
 } case_suite;
 
 bool suite_next(op_ctx *ctx, case_suite *suite, generated_case *result);

@@ -132,7 +132,10 @@ class Kernel:
             axis = self.choice
             if axis >= x.ndim or not x.shape[axis] == slopes.size == max(slopes.shape, default=0):
                 raise Inapplicable
-            if np.broadcast_shapes(x.shape, slopes.shape * (self.op != "mindspore.PReLU")) != x.shape:
+            if (
+                np.broadcast_shapes(x.shape, slopes.shape * (self.op != "mindspore.PReLU"))
+                != x.shape
+            ):
                 raise Inapplicable
         return slopes if axis is None else slopes.reshape(-1, *[1] * (x.ndim - 1 - axis))
 
@@ -145,7 +148,7 @@ class Kernel:
         gaps = [self.attributes.get(f"dilation_{a}_factor", 1) for a in "hw"]
         spans = [(w.shape[1 + i] - 1) * gaps[i] + 1 for i in (0, 1)]
         if self.attributes.get("padding", "SAME") == "SAME":
-            sizes = zip(x.shape[1:3], steps, spans)
+            sizes = zip(x.shape[1:3], steps, spans, strict=True)
             extra = [max((-(-n // step) - 1) * step + span - n, 0) for n, step, span in sizes]
             pads = [(0, 0), *((e // 2, e - e // 2) for e in extra), (0, 0)]
             x = np.pad(x, pads, constant_values=padding)
@@ -238,7 +241,9 @@ class Kernel:
         left, right = np.maximum(e, 0), np.maximum(-e, 0)
         high = ((x << left) * big + 2**30) >> 31
         half = (1 << right) >> 1
-        return np.where(ties_up, (high + half) >> right, np.sign(high) * (abs(high) + half >> right))
+        return np.where(
+            ties_up, (high + half) >> right, np.sign(high) * (abs(high) + half >> right)
+        )
 
     def leaky_codes(self, x, s, out):
         if self.op in PRELU:
@@ -261,7 +266,9 @@ class Kernel:
         """ADD's vector loop, over runs of `size`."""
         big, e = self.split(m)
         signed = self.dtype.kind == "i"
-        fast = ((x << 20 + e) * big + 2**30) >> 31 if signed else ((x << 20) * big + 2**30) >> 31 >> -e
+        fast = (
+            ((x << 20 + e) * big + 2**30) >> 31 if signed else ((x << 20) * big + 2**30) >> 31 >> -e
+        )
         in_block = np.arange(x.size).reshape(x.shape) % size < size - size % (16 if signed else 8)
         return np.where(in_block, fast, self.rescale(x << 20, m))
 
@@ -284,7 +291,7 @@ class Kernel:
             self.optimized_term(x, m, run)
             if self.cause == "optimized"
             else self.rescale(x << shift, m)
-            for x, m in zip((a, b), ratios)
+            for x, m in zip((a, b), ratios, strict=True)
         ]
         return self.rescale(sum(terms), self.ratio(twice, 1, out * f32(2**shift), "double"))
 
@@ -314,5 +321,6 @@ class Kernel:
         y, limits = np.asarray(y + self.zero("output")), np.iinfo(self.dtype)
         if self.cause == "no-saturation":
             return y.astype(self.dtype)
-        low, high = self.zero("output") + away(f32(self.bounds() or (-math.inf, math.inf)) / out)
+        bounds = f32(self.bounds() or (-math.inf, math.inf)) / out
+        low, high = self.zero("output") + (np.rint if self.cause == "xnnpack" else away)(bounds)
         return np.clip(y, max(low, limits.min), min(high, limits.max)).astype(self.dtype)

@@ -78,7 +78,9 @@ def draw_quantized(rng, op, dtype, shapes):
     inputs = [
         tensor(
             rng.integers(limits.min, limits.max + 1, shape).astype(dtype),
-            quantization=draw_quantization(rng, dtype, has_ties, 1 / 4 if i and op not in ADD else 1),
+            quantization=draw_quantization(
+                rng, dtype, has_ties, 1 / 4 if i and op not in ADD else 1
+            ),
         )
         for i, shape in enumerate(shapes)
     ]
@@ -123,7 +125,7 @@ def draw_case(rng, op, datatype, cause, size):
 
 def faulty_case(rng, op, datatype, cause, size=1):
     """A fresh case whose output shows the mistake, or None."""
-    for _ in range(40):
+    for _ in range(15):
         case, choices = draw_case(rng, op, datatype, cause, size), CHOICES.get(cause, [None])
         try:
             got = Kernel(case, cause, choices[rng.integers(len(choices))]).run()

@@ -143,7 +143,10 @@ def test_a_wrong_shape_or_datatype_is_a_mismatch(server, change, remedy):
 
 def test_codes_of_the_other_signedness(server):
     y = Kernel(QUANTIZED).run()
-    for codes, zero, remedy in [(y.view("u1"), -3, "reinterpret"), (y.view("u1") ^ 128, -3, "offset")]:
+    for codes, zero, remedy in [
+        (y.view("u1"), -3, "reinterpret"),
+        (y.view("u1") ^ 128, -3, "offset"),
+    ]:
         output = tensor(codes, quantization={"scale": 0.5, "zero_point": zero})
         (out,) = post(server, "compare", QUANTIZED | {"outputs": [output]})["outputs"]
         assert out["remedy"]["name"] == remedy
@@ -158,7 +161,7 @@ def test_exit_status_and_text():
     x, y = ramp(8)
     assert cli("compare", "-", stdin=json.dumps(leaky(x, y))).returncode == 0
     done = cli("compare", "--text", "-", stdin=json.dumps(leaky(x, np.maximum(x, 0))))
-    assert done.returncode == 1 and "Your slope is 0, not 0.5" in done.stdout
+    assert done.returncode == 1 and "plain-relu: You give 0 for negative inputs" in done.stdout
 
 
 def test_trace(server):

@@ -88,9 +88,15 @@ def test_refusals(server, change, status, word):
 def test_a_folder_holds_each_tensor(tmp_path, kind):
     assert cli("cases", "PReLU", "--count", 4, "--format", kind, "-o", tmp_path).returncode == 0
     for case in map(json.loads, (tmp_path / "cases.jsonl").read_text().splitlines()):
-        for t, name in zip(case["inputs"] + case["outputs"], ["input_x", "weight", "output.expected"]):
+        for t, name in zip(
+            case["inputs"] + case["outputs"], ["input_x", "weight", "output.expected"], strict=True
+        ):
             stem, wanted = f"{tmp_path}/{case['id']}/{name}", array(t)
-            got = np.load(f"{stem}.npy") if kind == "npy" else np.fromfile(f"{stem}.bin", wanted.dtype)
+            got = (
+                np.load(f"{stem}.npy")
+                if kind == "npy"
+                else np.fromfile(f"{stem}.bin", wanted.dtype)
+            )
             np.testing.assert_array_equal(got.reshape(wanted.shape), wanted)
     done = cli("check", tmp_path / "cases.jsonl", "--results", tmp_path)
     assert done.stdout.endswith("no case has a result.\n0 passed, 4 failed\n")

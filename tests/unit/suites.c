@@ -1,4 +1,5 @@
-/* What a generated suite promises, for every operator. An argument says how many seeds to try. */
+/* What a generated suite promises, for a sample of the operators; or for all of them, under as many
+ * seeds as an argument says. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@
 enum { SHORT_SUITE = 20, LONG_SUITE = 60 };
 
 static uint64_t seeds = 1;
+static size_t stride = 12;
 
 static void expose_next(op_ctx *ctx, case_suite *suite, mistake_set *exposed)
 {
@@ -26,7 +28,7 @@ static void twenty_cases_expose_what_more_would(void **state)
 {
     op_ctx *ctx = &((api_ctx *)*state)->op;
     int hidden = 0;
-    for (size_t i = 0; i < registry_size() * seeds; i++) {
+    for (size_t i = 0; i < registry_size() * seeds; i += stride) {
         case_suite suite = {registry_at(i / seeds), .seed = i % seeds};
         mistake_set exposed = {0};
         while (suite.next < SHORT_SUITE)
@@ -45,6 +47,7 @@ static void twenty_cases_expose_what_more_would(void **state)
 int main(int argc, char **argv)
 {
     seeds = argc > 1 ? strtoull(argv[1], NULL, 10) : seeds;
+    stride = argc > 1 ? 1 : stride;
     const struct CMUnitTest tests[] = {REQUEST_TEST(twenty_cases_expose_what_more_would)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,6 +116,26 @@ bool try_measured_slope(trial *t)
     return use_slope(t, def, strtod(digits, NULL));
 }
 
+static void drop_signs_of_zeros(const trial *t, const tensor *reference, size_t start, size_t count,
+                                void *values)
+{
+    for (size_t i = 0; i < count; i++)
+        if (element_real(reference->dtype, values, i) == 0)
+            element_set_bits(reference->dtype, values, i, 0);
+}
+
+/* A slope of 0 gives -0 for a negative float, and max(x, 0) does not. */
+bool try_plain_relu(trial *t)
+{
+    const attr_def *def = attr_with_role(t->run->node.def, ROLE_SLOPE);
+    if (!def || !dtype_in(t->run->node.out[0].dtype, ON_FLOATS))
+        return false;
+    t->finish = drop_signs_of_zeros;
+    call_set(&t->call, (attr_value){def->name, VALUE_REAL, .real = 0});
+    return trial_says(
+        t, "You give 0 for negative inputs, as a plain ReLU does. Multiply them by %s.", def->name);
+}
+
 bool try_activation_dropped(trial *t)
 {
     const attr_def *def = attr_with_role(t->run->node.def, ROLE_ACTIVATION);
