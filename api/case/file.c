@@ -9,6 +9,8 @@
 #include "api/codecs/text_dump.h"
 #include "ops/core/phrase.h"
 
+enum { LONGEST_PATH_SHOWN = 60 }; /* quoted() would cut off the end, which tells the most */
+
 static const char *name_of(const case_tensor *t)
 {
     return t->tensor.name ? t->tensor.name : "NAME";
@@ -16,7 +18,10 @@ static const char *name_of(const case_tensor *t)
 
 static bool blame_source(op_ctx *ctx, const case_tensor *t)
 {
-    const char *file_name = t->source->file_name;
+    const char *file_name = t->source->file_name,
+               *base = file_name ? strrchr(file_name, '/') : NULL;
+    if (base && strlen(file_name) > LONGEST_PATH_SHOWN)
+        file_name = base + 1;
     return error_prefix(ctx, quoted(file_name ? file_name : name_of(t)).text);
 }
 

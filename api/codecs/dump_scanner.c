@@ -255,7 +255,12 @@ static bool take_value(dump_scanner *s, byte_span *value)
     s->last_end = s->at;
     s->follows_item = true;
     s->lengths[s->depth]++;
-    s->is_uneven |= s->value_depth >= 0 && s->value_depth != s->depth;
+    bool changes_depth = s->value_depth >= 0 && s->value_depth != s->depth;
+    if (changes_depth && !s->is_declared)
+        return refuse_at(s, begin,
+                         "the values lie in different brackets, so some may be indices or times; "
+                         "keep only the tensor's values");
+    s->is_uneven |= changes_depth;
     s->value_depth = s->depth;
     s->has_failed = ++s->count % TIME_CHECK_INTERVAL == 0 && !ctx_check_time(s->ctx);
     return !s->has_failed;

@@ -234,6 +234,7 @@ def test_text_dumps(server, text, properties, wanted):
     [
         ("1 2\nout: 3", {}, ["line 2, column 1", "'out:'"]),
         ("1 2 ... 9", {}, ["'...'"]),
+        ("[0] 12\n[1] 13", {}, ["column 5", "indices"]),
         ("1,,3", {}, ["column 3", "missing"]),
         ("1,#N/A,3", {}, ["#N/A"]),
         ("1,5;2,5", {}, ["decimal commas"]),
