@@ -3,10 +3,11 @@
 #include <microhttpd.h>
 #include <string.h>
 
+#include "api/codecs/growth.h"
 #include "ops/core/phrase.h"
 
 /* The post processor moves its whole buffer for each line, so a small one bounds that cost. */
-enum { BUFFER_SIZE = 16 << 10, SLICE = 4 * BUFFER_SIZE, PART_ALIGNMENT = 16, FIRST_PARTS = 8 };
+enum { BUFFER_SIZE = 16 << 10, SLICE = 4 * BUFFER_SIZE, PART_ALIGNMENT = 16 };
 
 typedef struct {
     api_ctx *api;
@@ -28,19 +29,16 @@ static bool add_part(collector *c, const char *name, const char *file_name)
 {
     op_ctx *ctx = &c->api->op;
     form_parts *form = c->form;
-    size_t count = form->count, limit = c->api->env->limits.max_json_size;
+    size_t limit = c->api->env->limits.max_json_size;
     c->names_size += sizeof(form_part) + strlen(name) + (file_name ? strlen(file_name) : 0);
     if (c->names_size > limit)
         return fail(ctx, ERR_TOO_LARGE, "",
                     "the names of the parts pass the limit of %s; send fewer, or raise "
                     "--max-json-size",
                     bytes_phrase(limit).text);
-    if (count == 0 || (count >= FIRST_PARTS && (count & (count - 1)) == 0)) {
-        form_part *parts = ctx_alloc(ctx, count > 0 ? 2 * count : FIRST_PARTS, sizeof *parts);
-        if (!parts)
-            return false;
-        form->parts = count > 0 ? memcpy(parts, form->parts, count * sizeof *parts) : parts;
-    }
+    form->parts = with_room_for_one(ctx, form->parts, form->count, sizeof(form_part));
+    if (!form->parts)
+        return false;
     size_t padding = -(uintptr_t)c->next % PART_ALIGNMENT;
     c->next += padding <= (size_t)(c->fed - c->next) ? padding : 0;
     form->parts[form->count++] =

@@ -5,6 +5,7 @@
 #include "api/case/form.h"
 #include "api/codecs/span.h"
 #include "api/codecs/tensor_file.h"
+#include "api/models/store.h"
 #include "api/verb.h"
 #include "server/command.h"
 #include "server/resources/workers.h"
@@ -95,15 +96,31 @@ static bool deliver(const char *verb, api_reply *reply, const destination *to)
     return write_chain(&out, stdout);
 }
 
+/* If it is the case's model that does not load, the verb says why. */
+static void ignore_problem(const char *name, const char *problem)
+{
+}
+
+static bool open_models(op_ctx *ctx, const api_case *c, const char *folder, api_env *env)
+{
+    if (!c->model || !folder)
+        return true;
+    env->models = store_open(ctx, env, folder, false, ignore_problem);
+    return env->models || error_prefix(ctx, "--models");
+}
+
 int run_verb_command(const cli_command *self, int argc, char **argv)
 {
     destination to = {0};
     size_t threads = 0;
+    const char *models = NULL;
     const cli_option options[] = {
         {"output", OPTION_TEXT, &to.path,
          "Write a .npy, .npz, .safetensors, .bin, .txt or .json file", .letter = 'o'},
         {"json", OPTION_SWITCH, &to.as_json, "Print JSON, even on a terminal"},
         {"text", OPTION_SWITCH, &to.as_text, "Print a report for people, even into a pipe"},
+        {"models", OPTION_TEXT, &models, "The folder of a model that a case names",
+         .has_variable = true},
         {"threads", OPTION_COUNT, &threads, "Threads that compute [one per core]", 1, MAX_THREADS,
          .has_variable = true},
         {0},
@@ -129,9 +146,10 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     api_reply reply = {&api.op};
     bool done = read_words(&api, operands, &c);
     c.wants_binary = false;
-    done = done &&
+    done = done && open_models(&api.op, &c, models, &env) &&
            (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&
            deliver(self->name, &reply, &to);
     arena_release(&memory);
+    store_close(env.models);
     return !done ? complain_of(&api.op.error) : reply.is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
 }

@@ -27,7 +27,7 @@ static const port_def *ports_of(const case_slots *slots, bool is_output)
 
 static json_int_t place_code(place at)
 {
-    return (json_int_t)(2 * at.index + at.is_output);
+    return 2 * (json_int_t)at.index + at.is_output;
 }
 
 static void remember(case_slots *slots, const char *name, place at)

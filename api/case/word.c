@@ -1,5 +1,6 @@
 #include "api/case/word.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ static byte_span trimmed(byte_span text)
     text = text.size > 0 ? span_without_bom(text) : span_of("");
     text = span_after(text,
                       (size_t)(json_skip_space(text.bytes, text.bytes + text.size) - text.bytes));
-    while (text.size > 0 && memchr(SPACES, text.bytes[text.size - 1], strlen(SPACES)))
+    while (text.size > 0 && isspace((unsigned char)text.bytes[text.size - 1]))
         text.size--;
     return text;
 }

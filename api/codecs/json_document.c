@@ -3,16 +3,12 @@
 #include <string.h>
 
 #include "api/codecs/charconv.h"
+#include "api/codecs/growth.h"
 #include "api/codecs/json_memory.h"
+#include "api/codecs/span.h"
 #include "ops/core/phrase.h"
 
-enum { SCAN_BLOCK = 32, FIRST_CUTS = 8, LONGEST_ESCAPED_KEY = 26 };
-
-static bool starts_with(const char *at, const char *end, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return (size_t)(end - at) >= length && memcmp(at, prefix, length) == 0;
-}
+enum { SCAN_BLOCK = 32, LONGEST_ESCAPED_KEY = 26 };
 
 static const char *likely_cause(const json_document *document, const char *at)
 {
@@ -34,7 +30,7 @@ static const char *likely_cause(const json_document *document, const char *at)
         {"-inf", "write -Infinity"},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (starts_with(at, document->end, signs[i].text))
+        if (span_starts_with((byte_span){at, (size_t)(document->end - at)}, signs[i].text))
             return signs[i].cause;
     const char *before = at;
     while (before > document->text && json_skip_space(before - 1, at) == at)
@@ -134,13 +130,9 @@ static bool is_bare_negative_zero(const char *text, const char *at, const char *
 
 static bool add_cut(op_ctx *ctx, json_document *document, json_cut cut)
 {
-    size_t count = document->cut_count;
-    if (count == 0 || (count >= FIRST_CUTS && (count & (count - 1)) == 0)) {
-        json_cut *cuts = ctx_alloc(ctx, count > 0 ? 2 * count : FIRST_CUTS, sizeof *cuts);
-        if (!cuts)
-            return false;
-        document->cuts = count > 0 ? memcpy(cuts, document->cuts, count * sizeof *cuts) : cuts;
-    }
+    document->cuts = with_room_for_one(ctx, document->cuts, document->cut_count, sizeof cut);
+    if (!document->cuts)
+        return false;
     document->cuts[document->cut_count++] = cut;
     return true;
 }
@@ -219,11 +211,10 @@ static bool report_jansson_error(op_ctx *ctx, const json_document *document, jso
 bool json_document_read(api_ctx *api, byte_span text, size_t first_line, json_document *document)
 {
     op_ctx *ctx = &api->op;
-    const char *begin = text.size > 0 ? text.bytes : "", *end = begin + text.size;
-    if (starts_with(begin, end, "\xef\xbb\xbf"))
-        begin += 3;
+    text = text.size > 0 ? span_without_bom(text) : span_of("");
+    const char *begin = text.bytes, *end = begin + text.size;
     *document = (json_document){.text = begin, .end = end, .first_line = first_line};
-    if (starts_with(begin, end, "\xff\xfe") || starts_with(begin, end, "\xfe\xff") ||
+    if (span_is_utf16(text) ||
         (end - begin >= 2 && (begin[0] == '{' || begin[1] == '{') && (!begin[0] || !begin[1])))
         return fail_syntax(ctx, document, begin, "the text is UTF-16; save it as UTF-8");
     if (json_skip_space(begin, end) == end)

@@ -141,7 +141,7 @@ static bool normalize(const header *h)
     if (!tensor_allocate(h->ctx, t))
         return false;
     shape s = h->is_fortran ? t->shape : (shape){1, {(int64_t)tensor_count(t)}};
-    size_t strides[MAX_RANK], from = 0, count = tensor_count(t);
+    size_t strides[MAX_RANK] = {0}, from = 0, count = tensor_count(t);
     for (int axis = 0; axis < s.rank; axis++)
         strides[axis] = shape_product(&s, 0, axis);
     int64_t at[MAX_RANK] = {0};

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from forms import BOUNDARY, FORM_TYPE, assert_refused, form_body, loaded, post_form, saved
-from harness import cli
+from harness import ROOT, cli
 
 X = np.float32([[[1, -2], [-3, 4], [-5, -6]]])
 W = np.float32([0.5, 0.25, 2])
@@ -166,6 +166,17 @@ def test_what_run_writes_compare_reads(folder, name):
     assert cli("compare", "PReLU", "both.npz", f"output={name}", cwd=folder).returncode == 0
     other = cli("compare", "PReLU", "x.npy", "weight=0.5", f"output={name}", cwd=folder)
     assert other.returncode == 1 and json.loads(other.stdout)["match"] is False
+
+
+@pytest.mark.parametrize("model", [["models/tiny.tflite"], ["model=tiny", "--models", "models"]])
+def test_a_model_takes_raw_bytes_and_gives_inner_tensors(tmp_path, model):
+    examples = ROOT / "examples"
+    np.load(examples / "image.npy").tofile(tmp_path / "image.bin")
+    words = [f"image={tmp_path}/image.bin", "outputs=*", "-o", tmp_path / "all.npz"]
+    assert cli("run", *model, *words, cwd=examples).returncode == 0
+    got = np.load(tmp_path / "all.npz")
+    for name, wanted in np.load(examples / "reference.npz").items():
+        np.testing.assert_array_equal(got[name], wanted, strict=True)
 
 
 def test_text_for_people(folder):
