@@ -15,9 +15,9 @@ typedef struct {
 static bool infer(op_ctx *ctx, op_node *node)
 {
     static const uint64_t ulps[MINDSPORE_GELU + 1] = {
-        [MINDSPORE_SIGMOID] = 4, [MINDSPORE_ELU] = 3,      [MINDSPORE_SOFTPLUS] = 4,
-        [MINDSPORE_TANH] = 3,    [MINDSPORE_SELU] = 4,     [MINDSPORE_SWISH] = 6,
-        [MINDSPORE_GELU] = 8,    [MINDSPORE_SOFTSIGN] = 2,
+        [MINDSPORE_SIGMOID] = 3, [MINDSPORE_ELU] = 3,      [MINDSPORE_SOFTPLUS] = 3,
+        [MINDSPORE_TANH] = 2,    [MINDSPORE_SELU] = 3,     [MINDSPORE_SWISH] = 4,
+        [MINDSPORE_GELU] = 4,    [MINDSPORE_SOFTSIGN] = 2,
     };
     int activation = ((const attrs *)node->attrs)->activation_type;
     if (node->in[0].dtype == DT_I32 && activation != MINDSPORE_RELU)
@@ -141,7 +141,7 @@ const op_def mindspore_activation[] = {
                         .doc = "For HARD_TANH; above min_val.", .samples = "1|6|0.7"},
                        {ATTR(attrs, approximate, ATTR_BOOL), .fallback = "false",
                         .doc = "For GELU: use tanh in place of erf."}),
-        .tolerance = WITHIN_ULPS(8),
+        .tolerance = WITHIN_ULPS(4),
         .infer = infer,
         .prepare = prepare,
         .propose = propose,

@@ -20,7 +20,8 @@ const op_def mindspore_add_fusion[] = {
         "Lite's kernel: TFLite's recipe, but with scales kept in FP64. Known defect, followed: "
         "that kernel ignores any activation but RELU and RELU6. Not followed: it reads the wrong "
         "elements unless the smaller operand is one value or the larger's last axes, and Lite "
-        "2.0.0's AVX2 loop goes wrong when x is the one value.",
+        "2.0.0's AVX2 loop, unlike the portable one, may be a step off where the sum is whole or a "
+        "tie, and goes wrong when x is the one value.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "add",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

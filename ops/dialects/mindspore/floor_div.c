@@ -15,7 +15,7 @@ const op_def mindspore_floor_div[] = {
             "A float quotient is rounded before the floor is taken, so 1 by 0.1 is 10 where Python "
             "has 9. An integer divisor of 0 is refused. Known defect, not followed: Lite's INT32 "
             "kernel rounds toward zero, and on x86-64 its vector loop divides in FP32. MindSpore "
-            "2.10 divides 64-bit integers in FP64.",
+            "2.10 takes every quotient in FP64.",
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "floor_div",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),

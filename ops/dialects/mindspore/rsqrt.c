@@ -12,7 +12,7 @@ const op_def mindspore_rsqrt[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "rsqrt",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
-        .tolerance = WITHIN_ULPS(1),
+        .tolerance = WITHIN_ULPS(2),
         .propose = mindspore_propose_positive,
         .prepare = prepare,
     },

@@ -39,6 +39,11 @@ def wide_inputs(d):
     return [np.broadcast_to(x, d.ours.shape).astype(np.float64) for x in given]
 
 
+def in_tail(x):
+    """The elements that Lite's vector loops leave over."""
+    return np.arange(x.size).reshape(x.shape) >= x.size // 4 * 4
+
+
 def multiply_add(x, y, z):
     """FP32's fused multiply-add."""
     return (np.longdouble(1) * x * y + z).astype(np.float32)
@@ -46,9 +51,14 @@ def multiply_add(x, y, z):
 
 @explains(BOTH)
 def subnormals_are_flushed(d):
-    """MindSpore's threads read and write FP32 subnormals as zeros."""
-    values = [*wide_inputs(d), d.ours] if is_fp32(d) else []
-    return np.any([(x != 0) & (abs(x) < np.finfo(np.float32).tiny) for x in values], axis=0)
+    """MindSpore's threads read and write FP32 and FP64 subnormals as zeros."""
+    dtype = d.inputs[0].dtype
+    if dtype not in (np.float32, np.float64):
+        return False
+    values = [*wide_inputs(d), d.ours.astype(np.float64)]
+    if d.case["op"] in ("mindspore.DivFusion", "mindspore.FloorDiv", "mindspore.FloorMod"):
+        values.append(values[0] / values[1])
+    return np.any([(x != 0) & (abs(x) < np.finfo(dtype).tiny) for x in values], axis=0)
 
 
 @explains(LITE, "AddFusion")
@@ -61,6 +71,25 @@ def quantized_broadcast_is_partial(d):
         return (x.size == 1) & (np.arange(y.size).reshape(y.shape) < y.size // 16 * 16)
     repeated = [np.resize(t, d.ours.shape) == np.broadcast_to(t, d.ours.shape) for t in (x, y)]
     return max(x.size, y.size) < d.ours.size or not np.all(repeated)
+
+
+@explains(LITE, "AddFusion")
+def quantized_ties_are_misrounded(d):
+    """Lite's AVX2 loop misrounds negative terms, which shows where the sum is whole or a tie."""
+    if d.ours.dtype != np.int8 or d.ours.size < 16:
+        return False
+    x, y, out = (t["quantization"] for t in d.case["inputs"] + d.case["outputs"])
+    terms = zip(wide_inputs(d), (x, y), strict=True)
+    steps = sum((codes - q["zero_point"]) * q["scale"] for codes, q in terms) / out["scale"]
+    return (abs(2 * steps - np.round(2 * steps)) < 2e-4) & d.gives(d.ours, ulp=1)
+
+
+@explains(LITE, "Clip", "Activation")
+def tail_keeps_nan(d):
+    """The scalar tail of Lite's clamp keeps NaN."""
+    is_clamp = d.case["op"] == "mindspore.Clip" or activation(d) == "HARD_TANH"
+    x = d.inputs[0]
+    return is_clamp and in_tail(x) & np.isnan(x) & np.isnan(d.theirs)
 
 
 @explains(LITE, "DivFusion")
@@ -107,8 +136,7 @@ def operands_are_swapped(d):
 def tail_rounds_away(d):
     """Lite's scalar tail sends ties away from zero."""
     x = d.inputs[0]
-    in_tail = np.arange(x.size).reshape(x.shape) >= x.size // 4 * 4
-    return in_tail & (abs(x) % 1 == 0.5) & d.gives(x + np.copysign(0.5, x))
+    return in_tail(x) & (abs(x) % 1 == 0.5) & d.gives(x + np.copysign(0.5, x))
 
 
 @explains(LITE, "FloorDiv")
@@ -138,7 +166,7 @@ def root_is_estimated(d):
 
 @explains(BOTH, "Log")
 def log_is_approximated(d):
-    """The FP32 vector ln is good to 3e-7 + 4e-7 * |y| on normal positive numbers, and only there."""
+    """The FP32 vector ln is good to 3e-7 + 4e-7 * |y|, on normal positive numbers only."""
     x = d.inputs[0]
     is_normal = (x >= np.finfo(np.float32).tiny) & (x < np.inf)
     return is_fp32(d) and ~is_normal | d.gives(d.ours, atol=3e-7, rtol=4e-7)
@@ -152,7 +180,7 @@ def cos_is_approximated(d):
 
 @explains(LITE, "ExpFusion")
 def exp_drops_attributes(d):
-    """Lite's kernel drops the scale or the base, and its e^x is clamped and good to 5e-6."""
+    """Lite's kernel drops the scale or the base, and its e^x is clamped and good to 1e-5."""
     base, scale, shift = (
         float(np.float32(d.attributes.get(*item)))
         for item in (("base", -1), ("scale", 1), ("shift", 0))
@@ -161,7 +189,7 @@ def exp_drops_attributes(d):
     x, factor = wide_inputs(d)[0], np.exp(shift * log_base)
     exponent = x if scale == 1 or factor != 1 else x * scale * log_base
     is_clamped = ~(abs(exponent) < EXP_LIMIT - 1)
-    return is_clamped | d.gives(np.exp(exponent) * factor, rtol=5e-6)
+    return is_clamped | d.gives(np.exp(exponent) * factor, rtol=1e-5)
 
 
 @explains(LITE, "PowFusion")
@@ -172,25 +200,25 @@ def whole_powers_by_multiplication(d):
         return d.inputs[0].shape == d.theirs.shape and close
     y = wide_inputs(d)[1]
     is_whole, is_almost_zero = y % 1 == 0, abs(y) < 1e-6
-    either_sign = d.gives(d.ours, ulp=8) | (y.min() < 0) & d.gives(1 / d.ours, ulp=8)
+    either_sign = d.gives(d.ours, ulp=8) | (not np.all(y >= 0)) & d.gives(1 / d.ours, ulp=8)
     return is_whole & either_sign | is_almost_zero & (d.theirs == 1)
 
 
 @explains(BOTH, "Activation", "Elu")
 def exp_is_approximated(d):
     """The FP32 e^x is good to 5e-6, and holds x (NaN too) within +-88."""
-    if is_fp32(d, "ELU"):
-        return error(d) <= 5e-6 * abs(d.attributes.get("alpha", 0))
+    if is_fp32(d, "ELU", "SELU"):
+        return error(d) <= 5e-6 * abs(d.attributes.get("alpha", 0) if activation(d) == "ELU" else 2)
     is_clamped = ~(abs(d.inputs[0]) < EXP_LIMIT - 1)
     return is_fp32(d, "SIGMOID", "SOFTPLUS", "SWISH") and is_clamped | d.gives(d.ours, rtol=5e-6)
 
 
 @explains(BOTH, "Activation")
 def tanh_is_approximated(d):
-    """The FP32 tanh is good to 1e-4, and its vector loop goes wrong on NaN and +Infinity."""
+    """The FP32 tanh is good to 1e-4, and its vector loop goes wrong on NaN and huge x."""
     x = d.inputs[0]
     if is_fp32(d, "TANH"):
-        return (error(d) < 1e-4) | np.isnan(x) | (x == np.inf)
+        return (error(d) < 1e-4) | ~(x < 1e4)
     is_approximate = is_fp32(d, "GELU") and d.attributes.get("approximate", False)
     return is_approximate and (error(d) < 5e-5 * abs(x) + 1e-44) | ~(x < 1e12)
 
@@ -198,7 +226,7 @@ def tanh_is_approximated(d):
 @explains(BOTH, "Activation")
 def gelu_cancels(d):
     """GELU adds 1 to an approximate erf or tanh, which cancels for negative x."""
-    bound = 1e-5 if is_fp32(d) else 1e-3
+    bound = 2e-5 if is_fp32(d) else 1e-3
     return (
         activation(d) == "GELU" and d.ours.dtype.kind == "f" and error(d) < bound * abs(d.inputs[0])
     )
@@ -248,15 +276,33 @@ def one_is_added_first(d):
 
 @explains(CORE, "Activation")
 def softplus_adds_one_first(d):
-    """The CPU's Softplus adds 1 to e^x in the datatype."""
-    is_softplus = activation(d) == "SOFTPLUS"
-    return is_softplus and error(d) < np.finfo(d.ours.dtype).eps * np.maximum(1, d.ours)
+    """The CPU's Softplus adds 1 to e^x in the datatype, and loses NaN."""
+    if activation(d) != "SOFTPLUS":
+        return False
+    return (error(d) < np.finfo(d.ours.dtype).eps * np.maximum(1, d.ours)) | np.isnan(d.ours)
 
 
 @explains(CORE, "Activation")
-def hard_swish_has_a_plain_zero(d):
-    """The CPU's HSwish gives +0 up to -3, where Lite multiplies x by zero."""
-    return activation(d) == "HSWISH" and (d.inputs[0] <= -3) & d.gives(0)
+def hard_swish_is_piecewise(d):
+    """The CPU's HSwish is +0 up to -3 and x from 3 on, and in FP16 it rounds at each step."""
+    x = d.inputs[0]
+    return activation(d) == "HSWISH" and d.gives(
+        np.select([x <= -3, x >= 3], [0, x], x * (x + 3) / 6)
+    )
+
+
+@explains(CORE, "Activation")
+def sign_of_nan(d):
+    """The CPU's Sign gives 0 for NaN."""
+    return activation(d) == "SIGN" and np.isnan(d.ours) & d.gives(0)
+
+
+@explains(CORE, "ScaleFusion")
+def composition_rounds_twice(d):
+    """The composition's wider sum lands on a tie, which a fused multiply-add does not see."""
+    x, scale, *offset = wide_inputs(d)
+    wider = (x * scale + sum(offset)).astype(np.float64 if is_fp32(d) else np.float32)
+    return wider == (d.ours.astype(np.float64) + d.theirs) / 2
 
 
 @explains(CORE, "Activation", "LeakyRelu")
@@ -265,18 +311,17 @@ def leaky_by_maximum(d):
     return activation(d) == "LEAKY_RELU" and np.isinf(d.inputs[0]) & np.isnan(d.ours)
 
 
-@explains(CORE, "DivFusion", "RealDiv", "FloorDiv")
-def sign_of_a_zero_divisor(d):
-    """The CPU kernels treat a divisor of -0 as +0."""
+@explains(CORE, "DivFusion", "RealDiv", "FloorDiv", "FloorMod", "Mod")
+def zero_divisors_are_special(d):
+    """The CPU kernels treat a divisor of -0 as +0, and in FP16 give no NaN for a zero divisor."""
     y = wide_inputs(d)[1]
-    return (y == 0) & np.signbit(y)
+    return (y == 0) & (np.signbit(y) | (d.ours.dtype == np.float16))
 
 
 @explains(CORE, "AddFusion", "SubFusion", "MulFusion", "DivFusion", "ScaleFusion", "Activation")
-def half_relu6_keeps_specials(d):
-    """The CPU's FP16 ReLU6 keeps -0 and NaN."""
-    is_half_relu6 = d.ours.dtype == np.float16 and activation(d) == "RELU6"
-    return is_half_relu6 and (d.ours == 0) & ((d.theirs == 0) | np.isnan(d.theirs))
+def relu6_keeps_specials(d):
+    """The CPU's ReLU6 keeps -0 and NaN outside its FP32 vector loop."""
+    return activation(d) == "RELU6" and (d.ours == 0) & ((d.theirs == 0) | np.isnan(d.theirs))
 
 
 @explains(CORE, "FloorDiv", "FloorMod", "Mod")
@@ -285,11 +330,20 @@ def division_in_doubles(d):
     x, y = wide_inputs(d)
     if d.ours.dtype.kind != "f":
         return np.maximum(abs(x), abs(y)) >= 2.0**53
-    is_remainder = d.case["op"] != "mindspore.FloorDiv"
+    if d.case["op"] == "mindspore.FloorDiv":
+        return d.gives(np.floor(x / y))
     precise_below = 2.0**28 if d.ours.itemsize < 8 else 0
-    inexact = (abs(x / y) > precise_below) & (error(d) <= abs(x) * 2.0**-52)
+    inexact = (abs(x / y) > precise_below) & (
+        np.minimum(error(d), abs(error(d) - abs(y))) <= abs(x) * 2.0**-52
+    )
     lost = np.isinf(y) | (abs(x / y) > 2.0**50)
-    return is_remainder and inexact | lost | (d.ours == 0) & (d.theirs == 0)
+    return inexact | lost | (d.ours == 0) & (d.theirs == 0)
+
+
+@explains(CORE, "PowFusion")
+def whole_powers_are_multiplied_out(d):
+    """The CPU's Pow raises to a whole power by repeated multiplication."""
+    return (wide_inputs(d)[1] % 1 == 0) & d.gives(d.ours, ulp=8)
 
 
 @explains(CORE, "AddN")

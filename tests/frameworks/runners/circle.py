@@ -3,9 +3,14 @@
 This is a stand-in: ONE's makers publish no package of luci-interpreter itself.
 """
 
-from .tflite import run
-
-__all__ = ["run"]
+from . import tflite
 
 DIALECT = "circle"
 ARITHMETICS = ["reference"]
+CALL_OPTIMIZED_KERNELS = {"circle.ResizeBilinear", "circle.ResizeNearestNeighbor", "circle.Softmax"}
+
+
+def run(case):
+    if case["op"] in CALL_OPTIMIZED_KERNELS:
+        case = case | {"arithmetic": "optimized"}
+    return tflite.run(case)

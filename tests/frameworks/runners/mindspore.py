@@ -2,6 +2,7 @@
 
 import math
 import os
+from fractions import Fraction
 
 os.environ["GLOG_v"] = "4"  # noqa: SIM112 (MindSpore spells it so)
 
@@ -75,8 +76,15 @@ def activate(a, x):
 
 def affine(a, x, dtype):
     """scale * x + shift, rounded once, since a power magnifies any other error in it."""
-    exact = x.asnumpy().astype(np.longdouble) * number(a, "scale", 1) + number(a, "shift")
-    return mindspore.Tensor(np.asarray(exact, dtype))
+    scale, shift = number(a, "scale", 1), number(a, "shift")
+
+    def one(value):
+        plain = value * scale + shift
+        is_inexact = x.dtype == mindspore.float64 and 0 < abs(plain) < 1e300
+        return float(Fraction(value) * Fraction(scale) + Fraction(shift)) if is_inexact else plain
+
+    values = [one(value) for value in x.asnumpy().ravel().tolist()]
+    return mindspore.Tensor(np.array(values).astype(dtype).reshape(x.shape))
 
 
 def pow_fusion(a, x, y):
