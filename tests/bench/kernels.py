@@ -28,9 +28,13 @@ def binary_form(case):
 
 
 @contextmanager
-def opserve_kernel(case, threads=1):
-    """Gives the contender, which executes a prepared plan, and the first output's bytes."""
+def opserve_kernel(case, threads=1, model=None):
+    """Gives the contender, which executes a prepared plan, and the first output's bytes.
+    With the path of a `model`, the case needs only inputs."""
     with tempfile.TemporaryDirectory() as folder:
+        if model:
+            Path(folder, f"timed{model.suffix}").symlink_to(model)
+            case = case | {"model": "timed"}
         text, tensors, output = (Path(folder, name) for name in ("case", "tensors", "output"))
         for path, content in zip((text, tensors), binary_form(case), strict=True):
             path.write_bytes(content)

@@ -14,7 +14,10 @@ model = tiny(schema).finish()
 image = np.random.default_rng(1).integers(-100, 100, (1, 6, 6, 2), np.int8)
 (EXAMPLES / "models" / "tiny.tflite").write_bytes(model)
 np.save(EXAMPLES / "image.npy", image)
-for name, kernels in {"reference": "BUILTIN_REF", "device": "BUILTIN_WITHOUT_DEFAULT_DELEGATES"}.items():
+for name, kernels in {
+    "reference": "BUILTIN_REF",
+    "device": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+}.items():
     interpreter = api.Interpreter(
         model_content=model,
         experimental_op_resolver_type=api.OpResolverType[kernels],

@@ -12,7 +12,9 @@ from harness import ROOT, cli
 
 FOLDER = ROOT.parent / "shared" / "models"
 NAMES = sorted(path.name.partition(".")[0] for path in FOLDER.glob("*.golden.json"))
-ISAS = [isa for isa in ("scalar", "avx2", "avx512", "neon") if not cli("ops", "--isa", isa).returncode]
+ISAS = [
+    isa for isa in ("scalar", "avx2", "avx512", "neon") if not cli("ops", "--isa", isa).returncode
+]
 
 
 @pytest.mark.parametrize("isa", ISAS)
@@ -31,7 +33,9 @@ def test_every_node(name, isa, tmp_path):
             assert hashlib.sha256(values.tobytes()).hexdigest() == node["sha256"], node
 
     # This run shares buffers between tensors, which the one above could not.
-    for got, wanted in zip(json.loads(cli(*command).stdout)["outputs"], golden["outputs"], strict=True):
+    for got, wanted in zip(
+        json.loads(cli(*command).stdout)["outputs"], golden["outputs"], strict=True
+    ):
         values = tensors[wanted["name"]].ravel()
         assert np.array_equal(np.array(got["data"], values.dtype), values)
         if "data" in wanted:
