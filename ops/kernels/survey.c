@@ -29,42 +29,63 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 EACH_UNSIGNED(BY_SIZE, )
 
-/* Doubles of 0 or more order as their bits do, and only a maximum of integers vectorizes. */
-static int64_t larger_bits(int64_t so_far, double value)
-{
-    int64_t bits = (int64_t)f64_bits(value);
-    return bits > so_far ? bits : so_far;
-}
-
 static void judge(survey_block *b, bool is_float, survey_bound bound)
 {
     const size_t count = b->count;
-    int64_t max_error = 0, max_relative = 0;
-    uint64_t max_steps = 0, is_off[SURVEY_BLOCK];
+    const double least = is_float ? 0 : 1;
+    uint64_t is_off[SURVEY_BLOCK];
     size_t off_count = 0;
     for (size_t i = 0; i < count; i++) {
-        double wanted = b->wanted[i], got = b->got[i];
-        uint64_t steps = steps_with_nans(b->steps[i], wanted, got);
-        double error = survey_error(steps, wanted, got, is_float), ratio = error / fabs(wanted);
-        ratio = ratio == ratio ? ratio : error;
-        is_off[i] = survey_accepts(bound, steps, error, wanted) ? 0 : 1;
+        b->steps[i] = steps_with_nans(b->steps[i], b->wanted[i], b->got[i]);
+        b->errors[i] = survey_error(b->steps[i], b->wanted[i], b->got[i], least);
+    }
+    for (size_t i = 0; i < count; i++) {
+        is_off[i] = survey_accepts(bound, b->steps[i], b->errors[i], b->wanted[i]) ? 0 : 1;
         off_count += is_off[i];
-        b->steps[i] = steps;
-        max_steps = steps > max_steps ? steps : max_steps;
-        max_error = larger_bits(max_error, error);
-        max_relative = larger_bits(max_relative, wanted != 0 ? ratio : 0);
     }
     for (size_t i = 0; i < count; i++)
         b->is_off[i] = (uint8_t)is_off[i];
     b->off_count = off_count;
-    b->max_steps = max_steps;
-    b->max_error = f64_from_bits((uint64_t)max_error);
-    b->max_relative_error = f64_from_bits((uint64_t)max_relative);
+}
+
+static uint64_t largest(const void *values, size_t count)
+{
+    uint64_t result = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, (const char *)values + i * sizeof bits, sizeof bits);
+        result = bits > result ? bits : result;
+    }
+    return result;
+}
+
+static survey_summary summarize(const survey_block *b, double zero)
+{
+    const size_t count = b->count;
+    double ratios[SURVEY_BLOCK];
+    survey_summary s = {0};
+    for (size_t i = 0; i < count; i++) {
+        double ratio = b->errors[i] / fabs(b->wanted[i]);
+        ratio = ratio == ratio ? ratio : b->errors[i];
+        ratios[i] = b->wanted[i] != 0 ? ratio : 0;
+    }
+    /* Doubles of 0 or more order as their bits do, and only a maximum of integers vectorizes. */
+    s.max_error = f64_from_bits(largest(b->errors, count));
+    s.max_relative_error = f64_from_bits(largest(ratios, count));
+    s.max_steps = largest(b->steps, count);
+    for (size_t i = 0, listed = b->off_count > 0 ? count : 0; i < listed; i++) {
+        size_t is_off = b->is_off[i];
+        s.too_low += b->got[i] < b->wanted[i] ? is_off : 0;
+        s.too_high += b->got[i] > b->wanted[i] ? is_off : 0;
+        s.toward_zero += fabs(b->got[i] - zero) < fabs(b->wanted[i] - zero) ? is_off : 0;
+    }
+    return s;
 }
 
 const survey_kernels ISA_NAME(survey) = {
     .count_steps =
         {[1] = count_steps_u8, [2] = count_steps_u16, [4] = count_steps_u32, [8] = count_steps_u64},
     .judge = judge,
+    .summarize = summarize,
     .flush = {[1] = flush_u8, [2] = flush_u16, [4] = flush_u32, [8] = flush_u64},
 };

@@ -22,14 +22,21 @@ typedef struct {
     /* Set by `judge`: */
     uint8_t is_off[SURVEY_BLOCK];
     size_t off_count;
+    double errors[SURVEY_BLOCK];
+} survey_block;
+
+typedef struct {
     double max_error, max_relative_error;
     uint64_t max_steps;
-} survey_block;
+    size_t too_low, too_high, toward_zero; /* of the elements that are off */
+} survey_summary;
 
 typedef struct {
     /* Indexed by element size. Sets `steps` from the stored elements, NaNs aside. */
     void (*count_steps[9])(survey_block *b, dtype type, const void *wanted, const void *got);
     void (*judge)(survey_block *b, bool is_float, survey_bound bound);
+    /* Of a judged block. `zero` is the value that stands for 0. */
+    survey_summary (*summarize)(const survey_block *b, double zero);
     /* Indexed by element size. An element with no bit of `exponent` keeps only its sign. */
     void (*flush[9])(size_t count, const void *in, void *out, uint64_t exponent);
 } survey_kernels;
@@ -47,14 +54,15 @@ static inline uint64_t ordinal(uint64_t bits, uint64_t sign, dtype type)
 /* All NaNs are 0 steps apart, and UINT64_MAX from any number. */
 static inline uint64_t steps_with_nans(uint64_t steps, double wanted, double got)
 {
-    bool wanted_nan = wanted != wanted, got_nan = got != got;
-    return wanted_nan != got_nan ? UINT64_MAX : wanted_nan ? 0 : steps;
+    uint64_t wanted_nan = wanted != wanted ? UINT64_MAX : 0, got_nan = got != got ? UINT64_MAX : 0;
+    return (steps & ~wanted_nan) | (wanted_nan ^ got_nan);
 }
 
-/* Infinite if only one is finite. Unequal integers too large for a double still differ. */
-static inline double survey_error(uint64_t steps, double wanted, double got, bool is_float)
+/* Infinite if only one is finite. Unequal integers too large for a double still differ by `least`.
+ */
+static inline double survey_error(uint64_t steps, double wanted, double got, double least)
 {
-    double error = fabs(got - wanted), least = is_float ? 0 : 1;
+    double error = fabs(got - wanted);
     error = error < least ? least : error;
     error = error == error ? error : INFINITY;
     return steps == 0 ? 0 : error;

@@ -34,6 +34,14 @@ static double sampled_share(const region *r)
     return (double)inside / (double)samples;
 }
 
+static cluster *add_cluster(tensor_comparison *c, const char *name)
+{
+    if (c->cluster_count == MAX_CLUSTERS)
+        return NULL;
+    c->clusters[c->cluster_count] = (cluster){.name = name, .axis = -1};
+    return &c->clusters[c->cluster_count++];
+}
+
 /* The new cluster, for the caller to describe; NULL if the region is none. */
 static cluster *try_region(tensor_comparison *c, const char *name, region r)
 {
@@ -43,12 +51,8 @@ static cluster *try_region(tensor_comparison *c, const char *name, region r)
             return NULL;
     double share = r.share > 0 ? r.share : sampled_share(&r);
     /* The first mismatch may be what placed the region, so it is no evidence. */
-    if (c->cluster_count == MAX_CLUSTERS || pow(share, (double)(c->off_count - 1)) > CHANCE ||
-        !holds_every_mismatch(&r))
-        return NULL;
-    cluster *found = &c->clusters[c->cluster_count++];
-    *found = (cluster){.name = name, .axis = -1};
-    return found;
+    bool is_telling = pow(share, (double)(c->off_count - 1)) <= CHANCE;
+    return is_telling && holds_every_mismatch(&r) ? add_cluster(c, name) : NULL;
 }
 
 static bool in_span(const region *r, size_t index)
@@ -168,33 +172,23 @@ static bool is_saturated(const region *r, size_t index)
     return value == (double)dtype_min(t->dtype) || value == (double)dtype_max(t->dtype);
 }
 
-static bool errs_one_way(const region *r, size_t index)
-{
-    return (tensor_real(r->c->given, index) - tensor_real(r->c->reference, index)) * r->sign > 0;
-}
-
-static bool errs_toward_zero(const region *r, size_t index)
-{
-    const tensor *t = r->c->reference;
-    double zero = t->quant.count == 1 ? tensor_zero_point(t) : 0;
-    return fabs(tensor_real(r->c->given, index) - zero) < fabs(tensor_real(t, index) - zero);
-}
-
 static void describe(cluster *found, const char *detail)
 {
     if (found)
         phrase_add(&found->detail, "%s", detail);
 }
 
-static void find_bias(tensor_comparison *c)
+static void find_direction(tensor_comparison *c)
 {
-    size_t before = c->cluster_count;
-    describe(try_region(c, "too-low", (region){errs_one_way, .sign = -1, .share = 0.5}),
-             "Every mismatch is below the reference.");
-    describe(try_region(c, "too-high", (region){errs_one_way, .sign = 1, .share = 0.5}),
-             "Every mismatch is above the reference.");
-    if (c->cluster_count == before)
-        describe(try_region(c, "toward-zero", (region){errs_toward_zero, .share = 0.5}),
+    bool is_telling = pow(0.5, (double)(c->off_count - 1)) <= CHANCE;
+    if (c->max_error == 0)
+        describe(add_cluster(c, "sign-of-zero"), "Only the signs of zeros differ.");
+    else if (is_telling && c->too_low == c->off_count)
+        describe(add_cluster(c, "too-low"), "Every mismatch is below the reference.");
+    else if (is_telling && c->too_high == c->off_count)
+        describe(add_cluster(c, "too-high"), "Every mismatch is above the reference.");
+    else if (is_telling && c->toward_zero == c->off_count)
+        describe(add_cluster(c, "toward-zero"),
                  "Every mismatch is nearer to zero than the reference.");
 }
 
@@ -216,8 +210,5 @@ void find_clusters(tensor_comparison *c, const op_run *run)
     if (dtype_in(c->reference->dtype, ON_INTEGERS))
         describe(try_region(c, "saturated", (region){is_saturated}),
                  "Every mismatch is where the reference is at an end of its datatype's range.");
-    find_bias(c);
-    if (c->max_error == 0 && c->cluster_count < MAX_CLUSTERS)
-        c->clusters[c->cluster_count++] =
-            (cluster){"sign-of-zero", {"Only the signs of zeros differ."}, -1};
+    find_direction(c);
 }

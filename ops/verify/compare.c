@@ -12,7 +12,8 @@ typedef struct {
     uint64_t worst_keys[LISTED_ELEMENTS];
 } tallies;
 
-static void count_distances(const survey_block *b, tallies *t, tensor_comparison *c)
+static void count_distances(const survey_block *b, const survey_summary *s, tallies *t,
+                            tensor_comparison *c)
 {
     for (size_t i = 0; i < b->count; i++) {
         uint64_t steps = b->steps[i];
@@ -22,21 +23,20 @@ static void count_distances(const survey_block *b, tallies *t, tensor_comparison
             (b->got[i] > b->wanted[i]) | ((b->got[i] == b->wanted[i]) & (f64_bits(b->got[i]) == 0));
         t->counts[i % TALLIES][is_above][bin]++;
     }
-    for (size_t i = 0; b->max_steps == UINT64_MAX && i < b->count; i++)
+    for (size_t i = 0; s->max_steps == UINT64_MAX && i < b->count; i++)
         c->nan_against_number += (isnan(b->wanted[i]) != 0) != (isnan(b->got[i]) != 0);
 }
 
 /* Larger is worse, in the measure that the tolerance uses. */
 static uint64_t badness(const tensor_comparison *c, const survey_block *b, size_t i)
 {
-    return c->tolerance.is_relative
-               ? f64_bits(survey_error(b->steps[i], b->wanted[i], b->got[i], true))
-               : b->steps[i];
+    return c->tolerance.is_relative ? f64_bits(b->errors[i]) : b->steps[i];
 }
 
-static void list_elements(const survey_block *b, size_t start, tallies *t, tensor_comparison *c)
+static void list_elements(const survey_block *b, const survey_summary *s, size_t start, tallies *t,
+                          tensor_comparison *c)
 {
-    uint64_t largest = c->tolerance.is_relative ? f64_bits(b->max_error) : b->max_steps;
+    uint64_t largest = c->tolerance.is_relative ? f64_bits(s->max_error) : s->max_steps;
     for (size_t i = 0; i < b->count; i++) {
         bool is_full = c->listed == LISTED_ELEMENTS;
         if (is_full && largest <= t->worst_keys[LISTED_ELEMENTS - 1])
@@ -74,15 +74,20 @@ static bool measure(op_ctx *ctx, tensor_comparison *c)
     survey_block b;
     tallies t = {0};
     uint8_t *is_off = NULL;
+    double zero = c->reference->quant.count == 1 ? tensor_zero_point(c->reference) : 0;
     for (size_t start = 0; start < c->elements; start += b.count) {
         b.count = block_length(start, c->elements);
         if (!survey(ctx->isa, &c->tolerance, c->reference->dtype, element_at(c->reference, start),
                     element_at(c->given, start), &b))
             continue;
-        c->max_error = fmax(c->max_error, b.max_error);
-        c->max_relative_error = fmax(c->max_relative_error, b.max_relative_error);
-        c->max_ulps = b.max_steps > c->max_ulps ? b.max_steps : c->max_ulps;
-        count_distances(&b, &t, c);
+        survey_summary s = KERNEL(ctx->isa, survey)->summarize(&b, zero);
+        c->too_low += s.too_low;
+        c->too_high += s.too_high;
+        c->toward_zero += s.toward_zero;
+        c->max_error = fmax(c->max_error, s.max_error);
+        c->max_relative_error = fmax(c->max_relative_error, s.max_relative_error);
+        c->max_ulps = s.max_steps > c->max_ulps ? s.max_steps : c->max_ulps;
+        count_distances(&b, &s, &t, c);
         if (b.off_count == 0)
             continue;
         is_off = is_off ? is_off : ctx_zeroed(ctx, c->elements, 1);
@@ -90,7 +95,7 @@ static bool measure(op_ctx *ctx, tensor_comparison *c)
             return false;
         memcpy(is_off + start, b.is_off, b.count);
         c->off_count += b.off_count;
-        list_elements(&b, start, &t, c);
+        list_elements(&b, &s, start, &t, c);
     }
     c->is_off = is_off;
     add_up(&t, c);

@@ -41,6 +41,7 @@ typedef struct {
     double max_error, max_relative_error;
     uint64_t max_ulps; /* UINT64_MAX between a NaN and a number */
     size_t below[DISTANCE_BINS], above[DISTANCE_BINS], equal, nan_against_number;
+    size_t too_low, too_high, toward_zero; /* of the elements that are off */
     size_t first[LISTED_ELEMENTS], worst[LISTED_ELEMENTS], listed;
     cluster clusters[MAX_CLUSTERS];
     size_t cluster_count;

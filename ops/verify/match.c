@@ -26,7 +26,7 @@ bool element_matches(const op_tolerance *tolerance, dtype type, const void *refe
 {
     uint64_t steps = ulp_distance(type, reference, given, index);
     double wanted = element_real(type, reference, index), got = element_real(type, given, index);
-    double error = survey_error(steps, wanted, got, dtype_in(type, ON_FLOATS));
+    double error = survey_error(steps, wanted, got, dtype_in(type, ON_FLOATS) ? 0 : 1);
     return survey_accepts(bound_of(tolerance), steps, error, wanted);
 }
 

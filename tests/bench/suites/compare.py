@@ -1,11 +1,12 @@
 import http.client
 import json
 import time
+from pathlib import Path
 
 import numpy as np
 import servers
 from faulty_kernels import NAMES, Kernel, tensor
-from measure import Row, alternate, wanted
+from measure import USES_CPU_TIME, Row, alternate, wanted
 
 TITLE = "Compare"
 METHOD = (
@@ -69,14 +70,21 @@ def framed(case, y):
     return text + b"".join(x.tobytes() for x in values), {servers.LENGTH: len(text)}
 
 
-def contender(connection, verb, request, expected):
+def clock(server):
+    if not USES_CPU_TIME:
+        return time.perf_counter()
+    threads = Path(f"/proc/{server.pid}/task").glob("*/schedstat")
+    return time.thread_time() + sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
+def contender(server, connection, verb, request, expected):
     def send(count):
-        start = time.perf_counter()
+        start = clock(server)
         for _ in range(count):
             connection.request("POST", f"/api/v1/{verb}", *request)
             reply = connection.getresponse().read()
             assert expected in reply[:2000], reply[:2000]
-        return time.perf_counter() - start
+        return clock(server) - start
 
     return send
 
@@ -89,15 +97,15 @@ def rows():
                 continue
             case = make()
             right = Kernel(case).run()
-            noisy = np.where(random.random(right.shape) < 0.3, right[::-1], right)
+            noisy = np.where(random.random(right.shape) < 0.3, np.roll(right, 1), right)
             outputs = [
                 ("matching", right, b'"match":true', 1.5),
                 (cause, Kernel(case, cause).run(), f'"name":"{cause}"'.encode(), 30),
-                ("no cause", noisy, b'"causes":[]', 30),
+                ("no cause", noisy, b"no known cause", 30),
             ]
-            run = contender(connection, "run", framed(case, None), b'"outputs"')
+            run = contender(server, connection, "run", framed(case, None), b'"outputs"')
             for label, y, expected, target in outputs:
-                compare = contender(connection, "compare", framed(case, y), expected)
+                compare = contender(server, connection, "compare", framed(case, y), expected)
                 ours, base = alternate(compare, run)
                 ratios = [a / b for a, b in zip(ours, base, strict=True)]
                 note = f"run takes {min(base) * 1e3:.2f} ms"
