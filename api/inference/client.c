@@ -94,8 +94,7 @@ static json_t *parameters_json(api_reply *reply, const op_run *run)
         add_quantization(ctx, parameters, &node->in[i]);
     for (const tensor *out = node->out; out < node->out + node->output_count; out++) {
         add_quantization(ctx, parameters, out);
-        if (node->input_count == 0 || out->dtype != node->in[0].dtype)
-            set_for_tensor(ctx, parameters, out, "datatype", json_string(dtype_name(out->dtype)));
+        set_for_tensor(ctx, parameters, out, "datatype", json_string(dtype_name(out->dtype)));
     }
     if (reply->is_binary)
         json_object_set_new(parameters, "binary_data_output", json_true());

@@ -4,6 +4,15 @@
 
 #include "ops/verify/match.h"
 
+/* Dialects spell one name as keepdims and as keep_dims. */
+static const attr_def *attr_like(const op_def *def, const char *name)
+{
+    for (const attr_def *attr = def->attrs; attr && attr->name; attr++)
+        if (name_distance(attr->name, name) == 0)
+            return attr;
+    return NULL;
+}
+
 static size_t port_named(const port_def *ports, const char *name)
 {
     for (size_t i = 0; i < port_count(ports); i++)
@@ -48,10 +57,20 @@ static bool translate_inputs(op_ctx *ctx, const op_run *from, const op_def *to, 
 {
     for (size_t i = 0; i < from->call.input_count; i++) {
         tensor t = from->call.inputs[i];
-        const attr_def *def = attr_find(to->attrs, port_at(from->node.def->inputs, i)->name);
+        const port_def *port = port_at(from->node.def->inputs, i);
+        const attr_def *def = attr_like(to, port->name);
         if (def && dtype_in(t.dtype, ON_INTEGERS)) {
             if (!input_to_attribute(ctx, &t, def, call))
                 return false;
+            continue;
+        }
+        /* Dialects agree on an operator's first list of sizes or axes, but not on further ones. */
+        if (i > 1 && (port->flags & PORT_VALUE) && tensor_is_present(&t) &&
+            port_named(to->inputs, port->name) != call->input_count)
+            return fail(ctx, ERR_UNSUPPORTED, "", "it has no counterpart of the input %s",
+                        port->name);
+        if (def && tensor_is_present(&t) && tensor_count(&t) == 1) {
+            call_set(call, (attr_value){def->name, VALUE_REAL, .real = tensor_real(&t, 0)});
             continue;
         }
         t.name = NULL;
@@ -68,9 +87,16 @@ static bool attribute_to_input(op_ctx *ctx, const attr_value *value, const op_de
     bool is_list = value->kind == VALUE_INTS;
     size_t count = is_list ? value->ints.count : 1;
     tensor *t = &call->inputs[position];
+    call->input_count = position >= call->input_count ? position + 1 : call->input_count;
+    if (value->kind == VALUE_REAL) {
+        dtype type = dtype_in(call->inputs->dtype, ON_FLOATS) ? call->inputs->dtype : DT_F32;
+        *t = (tensor){.path = "/attributes", .dtype = type};
+        if (tensor_allocate(ctx, t))
+            element_set_real(type, t->data, 0, value->real);
+        return t->data != NULL;
+    }
     *t = (tensor){.path = "/attributes", .dtype = DT_I64, .shape = {is_list, {(int64_t)count}}};
     t->data = ctx_copy(ctx, is_list ? value->ints.values : &value->integer, tensor_bytes(t));
-    call->input_count = position >= call->input_count ? position + 1 : call->input_count;
     return t->data && suit_port(ctx, to, position, t);
 }
 
@@ -94,17 +120,19 @@ static bool translate_attribute(op_ctx *ctx, const op_node *from, const attr_def
 {
     attr_value value = attr_load(def, from->attrs);
     const attr_def *twin = def->role ? attr_with_role(to, def->role) : NULL;
-    twin = twin ? twin : attr_find(to->attrs, def->name);
+    twin = twin ? twin : attr_like(to, def->name);
     size_t position = port_named(to->inputs, def->name);
     if (twin) {
         /* Each dialect has its own name for no activation, and all put it first. */
         if (twin->role == ROLE_ACTIVATION && strcmp(value.text, def->names[0]) == 0)
             value.text = twin->names[0];
         value.name = twin->name;
+        value.kind = value.kind == VALUE_BOOL ? VALUE_INT : value.kind;
         call_set(call, value);
         return true;
     }
-    if (position != SIZE_MAX && (value.kind == VALUE_INTS || value.kind == VALUE_INT))
+    if (position != SIZE_MAX &&
+        (value.kind == VALUE_INTS || value.kind == VALUE_INT || value.kind == VALUE_REAL))
         return attribute_to_input(ctx, &value, to, position, call);
     return has_default_value(ctx, from, def) ||
            fail(ctx, ERR_UNSUPPORTED, "", "it has no counterpart of the attribute %s", def->name);

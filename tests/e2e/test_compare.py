@@ -219,6 +219,9 @@ def test_diff_carries_attributes_over_or_says_why_not(server):
     case = {"op": "onnx.Transpose", "attributes": {"perm": [1, 0]}}
     reply = post(server, "diff", case | {"inputs": [{"data": [[1, 2], [3, 4]]}]})
     assert group_of(reply, "tflite.TRANSPOSE") == [1, 3, 2, 4]
+    case = {"op": "mindspore.Clip", "attributes": {"min": -1, "max": 2}}
+    reply = post(server, "diff", case | {"inputs": [{"data": [-5, 5]}]})
+    assert group_of(reply, "onnx.Clip") == [-1, 2]
 
 
 def test_diff_runs_each_arithmetic(server):
