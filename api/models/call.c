@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/codecs/json_fields.h"
+#include "api/models/choices.h"
 
 #define EVERY_TENSOR "*"
 
@@ -165,53 +165,22 @@ static bool load_input(op_ctx *ctx, const graph_tensor *declared, case_tensor *t
     return true;
 }
 
-static bool has_operator(const graph_node *node, const char *name)
+/* A dump of all tensors holds the weights too. Others than the model's must not pass unnoticed. */
+static bool check_constants(op_ctx *ctx, const model_call *call)
 {
-    return name_distance(name, node->op_name) == 0 ||
-           name_distance(name, strchr(node->op_name, '.') + 1) == 0;
-}
-
-static bool is_number(const char *text)
-{
-    return *text && !text[strspn(text, "0123456789")];
-}
-
-static bool apply_arithmetic(op_ctx *ctx, model_call *call, const char *key, json_t *value)
-{
-    op_arithmetic arithmetic;
-    if (!read_arithmetic(ctx, value, &arithmetic))
-        return fail_key(ctx, ctx->error.code, "/arithmetics", key, "%s", ctx->error.message);
-    bool is_used = false;
-    size_t index = is_number(key) ? strtoull(key, NULL, 10) : NOWHERE;
-    for (size_t i = 0; i < call->graph->node_count; i++) {
-        if (index == NOWHERE ? has_operator(&call->graph->nodes[i], key) : index == i) {
-            call->arithmetics[i] = arithmetic;
-            is_used = true;
-        }
-    }
-    return is_used ? ctx_check_time(ctx)
-                   : fail_key(ctx, ERR_MODEL, "/arithmetics", key,
-                              "%s is neither an operator of the model nor a node from 0 to %zu",
-                              quoted(key).text, call->graph->node_count - 1);
-}
-
-/* A node's own entry wins over its operator's. */
-static bool choose_arithmetics(op_ctx *ctx, const api_case *c, model_call *call)
-{
-    json_t *choices = json_field(c->root, "arithmetics");
-    if (choices && !json_is_object(choices))
-        return fail(
-            ctx, ERR_MALFORMED, "/arithmetics",
-            "arithmetics must be an object, such as {\"CONV_2D\": \"xnnpack\", \"3\": \"micro\"}");
-    for (size_t i = 0; i < call->graph->node_count; i++)
-        call->arithmetics[i] = c->arithmetic;
-    for (int by_index = 0; by_index < 2; by_index++) {
-        for (void *at = json_object_iter(choices); at; at = json_object_iter_next(choices, at)) {
-            const char *key = json_object_iter_key(at);
-            if (is_number(key) == by_index &&
-                !apply_arithmetic(ctx, call, key, json_object_iter_value(at)))
-                return false;
-        }
+    for (size_t i = 0; i < call->graph->tensor_count; i++) {
+        const tensor *own = &call->graph->tensors[i].tensor;
+        case_tensor *t = call->mentioned[i];
+        if (!own->data || !t || !case_tensor_has_values(t))
+            continue;
+        if (!case_tensor_load(ctx, t, own))
+            return error_prefix(ctx, quoted(own->name).text);
+        if (tensor_bytes(&t->tensor) != tensor_bytes(own) ||
+            memcmp(t->tensor.data, own->data, tensor_bytes(own)) != 0)
+            return fail_data(ctx, &t->tensor,
+                             "%s is a constant of the model, and your values for it differ; check "
+                             "that it is the same model, or leave them out",
+                             quoted(own->name).text);
     }
     return true;
 }
@@ -238,29 +207,11 @@ bool case_to_model_call(api_ctx *api, api_case *c, value_need need, model_call *
     call->mentioned = ctx_zeroed(ctx, g->tensor_count, sizeof(case_tensor *));
     call->listed = ctx_alloc(ctx, g->tensor_count, sizeof(size_t));
     if (!inputs || !call->inputs || !call->arithmetics || !call->mentioned || !call->listed ||
-        !choose_arithmetics(ctx, c, call) || !sort_tensors(ctx, c, call, inputs))
+        !choose_arithmetics(ctx, c, call) || !sort_tensors(ctx, c, call, inputs) ||
+        !check_constants(ctx, call))
         return false;
     for (size_t i = 0; i < g->input_count; i++)
         if (!load_input(ctx, &g->tensors[g->inputs[i]], inputs[i], need, &call->inputs[i]))
             return false;
     return true;
-}
-
-bool read_node_choice(op_ctx *ctx, const api_case *c, const graph *g, size_t *node)
-{
-    const json_t *value = json_field(c->root, "node");
-    const char *name = json_string_value(value);
-    size_t written = name ? graph_find(g, name) : NOWHERE;
-    int64_t number = -1;
-    *node = written != NOWHERE ? g->tensors[written].producer : NOWHERE;
-    for (size_t i = 0; name && *node == NOWHERE && i < g->node_count; i++)
-        *node = g->nodes[i].name && strcmp(g->nodes[i].name, name) == 0 ? i : NOWHERE;
-    if (*node == NOWHERE && name && is_number(name))
-        *node = strtoull(name, NULL, 10);
-    if (json_whole_number(value, &number))
-        *node = (size_t)number;
-    return *node < g->node_count ||
-           fail(ctx, ERR_MODEL, "/node",
-                "%s; give node as an index below %zu, or as the name of a tensor that it writes",
-                value ? "the model has no such node" : "the case chooses no node", g->node_count);
 }

@@ -28,6 +28,3 @@ bool model_run(api_ctx *api, model_call *call, const bool *wanted, bool keeps_al
 /* Runs as far as the tensors that the case gives values for, or further for `also` (which may be
  * NULL), keeping all. Gives those values by tensor; the others have no data. NULL on failure. */
 tensor *model_run_to_given(api_ctx *api, model_call *call, const bool *also);
-
-/* Reads the case's "node": an index, or the name of a node or of a tensor that it writes. */
-bool read_node_choice(op_ctx *ctx, const api_case *c, const graph *g, size_t *node);

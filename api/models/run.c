@@ -31,7 +31,6 @@ tensor *model_run_to_given(api_ctx *api, model_call *call, const bool *also)
     bool *wanted = ctx_zeroed(ctx, g->tensor_count, sizeof *wanted);
     if (!given || !wanted)
         return NULL;
-    /* A dump of all tensors holds the weights too, which no node answers for. */
     for (size_t i = 0; i < g->tensor_count; i++) {
         if (g->tensors[i].producer == NOWHERE ||
             (call->mentioned[i] && !case_tensor_has_values(call->mentioned[i])))

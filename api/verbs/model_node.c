@@ -1,6 +1,7 @@
 /* One node of a model, on the tensors that it really reads. */
 #include "api/case/write.h"
 #include "api/codecs/json_fields.h"
+#include "api/models/choices.h"
 #include "api/reports/model.h"
 #include "api/reports/trace.h"
 #include "api/verb.h"

@@ -22,6 +22,14 @@ static bool run(api_ctx *api, api_case *c, api_reply *reply)
     if (!case_to_model_call(api, c, VALUES_REQUIRED, &call))
         return false;
     reply_about_model(reply, c, &call);
+    for (size_t i = 0; i < call.graph->tensor_count; i++) {
+        const case_tensor *t = call.mentioned[i];
+        if (t && t >= c->inputs && t < c->inputs + c->input_count &&
+            call.graph->tensors[i].producer != NOWHERE)
+            return fail(ctx, ERR_INPUT_COUNT, t->tensor.path,
+                        "%s is no input, since a node writes it; leave it out, or use compare",
+                        quoted(graph_tensor_name(call.graph, i)).text);
+    }
     if (!model_run(api, &call, tensor_mask(ctx, call.graph, call.listed, call.listed_count), false))
         return false;
     json_object_set_new(reply->root, "fallbacks", fallbacks_json(&call));

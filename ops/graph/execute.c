@@ -1,14 +1,6 @@
 #include "ops/graph/execute.h"
 
-#include <string.h>
-
-/* Free buffers beyond this many are forgotten, so that looking for one stays quick. */
-enum { MAX_SPARE = 64 };
-
-typedef struct {
-    void *bytes;
-    size_t size;
-} buffer;
+#include "ops/graph/buffers.h"
 
 typedef struct {
     op_ctx *ctx;
@@ -16,9 +8,7 @@ typedef struct {
     const run_request *request;
     graph_result *result;
     size_t *last_reader; /* by tensor; NOWHERE if no node that runs reads it */
-    buffer *owned;       /* by tensor */
-    buffer spare[MAX_SPARE];
-    size_t spare_count;
+    buffer_pool buffers;
     double work;
 } execution;
 
@@ -43,32 +33,31 @@ static void find_needed(execution *e)
     }
 }
 
-/* The smallest spare buffer that will do, and of those the one most recently in cache. */
-static buffer take_buffer(execution *e, size_t size)
+static void give_back_finished(execution *e, size_t index)
 {
-    size_t best = NOWHERE;
-    for (size_t i = 0; i < e->spare_count; i++)
-        if (e->spare[i].size >= size &&
-            (best == NOWHERE || e->spare[i].size <= e->spare[best].size))
-            best = i;
-    if (best == NOWHERE)
-        return (buffer){ctx_alloc(e->ctx, size, 1), size};
-    buffer taken = e->spare[best];
-    memmove(&e->spare[best], &e->spare[best + 1], (--e->spare_count - best) * sizeof(buffer));
-    return taken;
+    const graph_node *node = &e->plan->graph->nodes[index];
+    for (size_t i = 0; !e->request->keeps_all && i < node->input_count + node->output_count; i++) {
+        size_t t = i < node->input_count ? node->inputs[i] : node->outputs[i - node->input_count];
+        if (t != NOWHERE && !e->request->wanted[t] &&
+            (e->last_reader[t] == index || e->last_reader[t] == NOWHERE))
+            pool_give_back(&e->buffers, t);
+    }
 }
 
-static void release_if_done(execution *e, size_t tensor_index, size_t node_index)
+/* Goes through the steps whose sizes are known, so that each buffer is made at its final size. */
+static void rehearse(execution *e)
 {
-    if (tensor_index == NOWHERE || !e->owned[tensor_index].bytes || e->request->keeps_all ||
-        e->request->wanted[tensor_index])
-        return;
-    size_t reader = e->last_reader[tensor_index];
-    if (reader != NOWHERE && reader != node_index)
-        return;
-    if (e->spare_count < MAX_SPARE)
-        e->spare[e->spare_count++] = e->owned[tensor_index];
-    e->owned[tensor_index].bytes = e->result->values[tensor_index].data = NULL;
+    const graph *g = e->plan->graph;
+    for (size_t index = 0; index < g->node_count; index++) {
+        const graph_node *node = &g->nodes[index];
+        if (!e->result->ran[index] || e->plan->steps[index].kind != STEP_READY)
+            continue;
+        for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
+            if (*t != NOWHERE)
+                pool_reserve(&e->buffers, *t, tensor_bytes(&e->plan->tensors[*t]));
+        give_back_finished(e, index);
+    }
+    pool_end_rehearsal(&e->buffers);
 }
 
 /* A copy of a ready step's node, with this run's inputs. */
@@ -117,18 +106,15 @@ static bool run_step(execution *e, size_t index)
     for (size_t i = 0; i < own->output_count; i++) {
         if (own->outputs[i] == NOWHERE)
             continue;
-        e->owned[own->outputs[i]] = take_buffer(e, tensor_bytes(&step.node.out[i]));
-        if (!(step.node.out[i].data = e->owned[own->outputs[i]].bytes))
+        tensor *out = &step.node.out[i];
+        if (!(out->data = pool_take(ctx, &e->buffers, own->outputs[i], tensor_bytes(out))))
             return false;
     }
     if (!node_execute(ctx, &step.node, &step.plan))
         return false;
     publish_outputs(g, index, &step.node, e->result->values);
     pass_on(e, own);
-    for (size_t i = 0; i < own->input_count; i++)
-        release_if_done(e, own->inputs[i], index);
-    for (size_t i = 0; i < own->output_count; i++)
-        release_if_done(e, own->outputs[i], index);
+    give_back_finished(e, index);
     return ctx_check_time(ctx);
 }
 
@@ -150,18 +136,14 @@ bool graph_execute(op_ctx *ctx, const graph_plan *plan, const run_request *reque
         request->substitutes ? starting_values(ctx, plan, request->inputs) : result->values;
     result->ran = ctx_zeroed(ctx, g->node_count, sizeof(bool));
     result->fell_back = ctx_zeroed(ctx, g->node_count, sizeof(bool));
-    execution e = {ctx,
-                   plan,
-                   request,
-                   result,
-                   ctx_alloc(ctx, g->tensor_count, sizeof(size_t)),
-                   ctx_zeroed(ctx, g->tensor_count, sizeof(buffer))};
+    execution e = {ctx, plan, request, result, ctx_alloc(ctx, g->tensor_count, sizeof(size_t))};
     if (!result->values || !result->read || !result->ran || !result->fell_back || !e.last_reader ||
-        !e.owned)
+        !pool_start(ctx, &e.buffers, g->tensor_count))
         return false;
     find_needed(&e);
     if (!graph_check_support(ctx, g, result->ran) || !ctx_check_work(ctx, e.work))
         return false;
+    rehearse(&e);
     for (size_t index = 0; index < g->node_count; index++)
         if (result->ran[index] && !run_step(&e, index))
             return blame_node(ctx, g, index);

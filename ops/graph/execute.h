@@ -13,9 +13,10 @@ typedef struct {
 } run_request;
 
 typedef struct {
-    tensor *values; /* by tensor: what its node gave. It has data if it was wanted or kept */
-    tensor *read;   /* by tensor: what later nodes read */
-    bool *ran;      /* by node */
+    tensor
+        *values;  /* by tensor: what its node gave. Its data holds only if it was wanted or kept */
+    tensor *read; /* by tensor: what later nodes read */
+    bool *ran;    /* by node */
     bool
         *fell_back; /* by node: it ran in the reference arithmetic, for lack of the one asked for */
 } graph_result;

@@ -89,6 +89,17 @@ def test_wrong_inputs(server, given, code, words):
     assert reply["code"] == code and words in reply["error"]
 
 
+def test_values_for_other_tensors_than_inputs_are_never_ignored(server):
+    [bias] = ask(server, "run", outputs=[{"name": "dense/bias"}])["outputs"]
+    for extra, status in [
+        (bias, 200),
+        (bias | {"data": [0] * 4}, 400),
+        (bias | {"name": "sum"}, 422),
+    ]:
+        case = {"model": "tiny", "inputs": [{"data": IMAGE.tolist()}, extra]}
+        assert server.post("/api/v1/run", case).status == status
+
+
 def test_compare_finds_the_first_node_and_its_cause(server):
     assert ask(server, "compare", tensors=REFERENCE)["match"]
     reply = ask(server, "compare", tensors=DEVICE)

@@ -1,0 +1,10 @@
+/* The keys of a case that choose among a model's nodes. */
+#pragma once
+
+#include "api/models/call.h"
+
+/* Fills call->arithmetics. A node's own entry in "arithmetics" wins over its operator's. */
+bool choose_arithmetics(op_ctx *ctx, const api_case *c, model_call *call);
+
+/* Reads the case's "node": an index, or the name of a node or of a tensor that it writes. */
+bool read_node_choice(op_ctx *ctx, const api_case *c, const graph *g, size_t *node);
