@@ -141,8 +141,7 @@ const op_def opserve_rescale[] = {
                  "unless outputs gives another datatype. The reference arithmetic rounds twice, "
                  "as TensorFlow Lite does; a custom one states any other rounding. An accumulator "
                  "that a left shift takes past INT32 saturates.",
-        .verified = "opserve's own operator. Checked against exact rational arithmetic in each "
-                    "rounding, and against TensorFlow Lite 2.19.1's QUANTIZE from INT32.",
+        .verified = "opserve's own operator. Checked against exact fractions in each rounding.",
         .meaning = "rescale",
         .inputs = PORTS({"input"}),
         .outputs = PORTS({"output", TYPE_U}),

@@ -46,7 +46,7 @@ static bool prepare_newton(op_ctx *ctx, const op_node *node, op_plan *plan)
     const float scale = tensor_scale(in), out_scale = tensor_scale(&node->out[0]);
     const ratio_precision wanted = node->arithmetic.precision;
     const bool in_fp32 = (wanted != RATIO_NATIVE ? wanted : usual_precision(node)) != RATIO_DOUBLE;
-    const double ratio = 1 / (in_fp32 ? sqrtf(scale) * out_scale : sqrt(scale) * out_scale);
+    const double ratio = 1 / (in_fp32 ? sqrtf(scale) * out_scale : sqrt((double)scale) * out_scale);
     newton_args args = {tensor_zero_point(in), node->arithmetic,
                         rescaler_for(&node->arithmetic, ROUND_DOUBLE, ldexp(ratio, -ROOT_BITS)),
                         output_range(node)};
