@@ -205,6 +205,14 @@ static int64_t added(int64_t width)
     return width > 0 ? width : 0;
 }
 
+int64_t padding_keeps(const padding_widths *widths, int axis, int64_t size)
+{
+    int64_t before = widths->before[axis], after = widths->after[axis];
+    if (before <= -size || after <= -size || removed(before) >= size - removed(after))
+        return 0;
+    return size - removed(before) - removed(after);
+}
+
 bool infer_padded(op_ctx *ctx, op_node *node, const padding_widths *widths,
                   const int_argument *source)
 {
@@ -214,16 +222,17 @@ bool infer_padded(op_ctx *ctx, op_node *node, const padding_widths *widths,
         int64_t size = out->dims[axis], before = widths->before[axis], after = widths->after[axis];
         if (size == SIZE_UNKNOWN)
             continue;
-        if (before < -size || after < -size || removed(before) > size - removed(after))
+        int64_t change;
+        bool overflows = __builtin_add_overflow(before, after, &change) ||
+                         __builtin_add_overflow(size, change, &out->dims[axis]);
+        if (overflows && (before > 0 || after > 0))
+            return fail(ctx, ERR_TOO_LARGE, node->out[0].path,
+                        "%s makes axis %d 2^63 long or more; pad less", source->name, axis);
+        if (overflows || out->dims[axis] < 0)
             return fail_argument(ctx, source,
                                  "%s has %" PRId64 " and %" PRId64 " for axis %d, which removes "
                                  "more than its %" PRId64 " elements; remove fewer",
                                  source->name, before, after, axis, size);
-        size -= removed(before) + removed(after);
-        if (__builtin_add_overflow(size, added(before), &size) ||
-            __builtin_add_overflow(size, added(after), &out->dims[axis]))
-            return fail(ctx, ERR_TOO_LARGE, node->out[0].path,
-                        "%s makes axis %d 2^63 long or more; pad less", source->name, axis);
     }
     return true;
 }
@@ -237,7 +246,11 @@ bool pad_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const padding_wid
     filler.extent = node->out[0].shape;
     for (int axis = 0; axis < centre.extent.rank; axis++) {
         int64_t before = widths->before[axis], after = widths->after[axis];
-        centre.extent.dims[axis] -= removed(before) + removed(after);
+        centre.extent.dims[axis] = padding_keeps(widths, axis, centre.extent.dims[axis]);
+        if (centre.extent.dims[axis] == 0) {
+            moves[count++] = filler;
+            return strided_plan(ctx, plan, moves, count);
+        }
         centre.origin[axis] = added(before);
         centre.offset += (size_t)removed(before) * centre.steps[axis];
 

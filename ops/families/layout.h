@@ -26,6 +26,9 @@ typedef struct {
     int64_t before[MAX_RANK], after[MAX_RANK];
 } padding_widths;
 
+/* How many of the `size` elements on an axis stay. */
+int64_t padding_keeps(const padding_widths *widths, int axis, int64_t size);
+
 /* For an input of known rank. `source` is where the widths come from. */
 bool infer_padded(op_ctx *ctx, op_node *node, const padding_widths *widths,
                   const int_argument *source);

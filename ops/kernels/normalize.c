@@ -9,12 +9,10 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
 #define SOFTMAXES(suffix, T, Wrap, unused)                                                         \
-    /* Fills `out` with the exponentials, and gives their sum. */                                  \
-    static double exponentials_##suffix(const T *restrict in, T *restrict out, size_t length,      \
-                                        T beta, T *greatest)                                       \
+    /* Fills `out` with the exponentials, and gives the maximum that it subtracted. */             \
+    static T exponentials_##suffix(const T *restrict in, T *restrict out, size_t length, T beta)   \
     {                                                                                              \
         T max = -INFINITY;                                                                         \
-        double sum = 0;                                                                            \
         COMBINE_RUN(T, COMBINE_GREATER, max, length, in[i]);                                       \
         if (beta == 1)                                                                             \
             for (size_t i = 0; i < length; i++)                                                    \
@@ -22,20 +20,30 @@
         else                                                                                       \
             for (size_t i = 0; i < length; i++)                                                    \
                 out[i] = exp_##suffix((in[i] - max) * beta);                                       \
+        return max;                                                                                \
+    }                                                                                              \
+    static void softmax_##suffix(const void *in, void *values, size_t length, float beta)          \
+    {                                                                                              \
+        T *out = values;                                                                           \
+        double sum = 0;                                                                            \
+        exponentials_##suffix(in, out, length, beta);                                              \
         COMBINE_RUN(double, COMBINE_SUM, sum, length, out[i]);                                     \
-        *greatest = max;                                                                           \
-        return sum;                                                                                \
-    }                                                                                              \
-    static void softmax_##suffix(const void *in, void *out, size_t length, float beta)             \
-    {                                                                                              \
-        T max, sum = (T)exponentials_##suffix(in, out, length, beta, &max);                        \
         for (size_t i = 0; i < length; i++)                                                        \
-            ((T *)out)[i] /= sum;                                                                  \
+            out[i] /= (T)sum;                                                                      \
     }                                                                                              \
-    static void log_softmax_##suffix(const void *in, void *out, size_t length, float beta)         \
+    /* The maximum's own 1 stays out of the sum, or it would swallow a tiny rest. */               \
+    static void log_softmax_##suffix(const void *in, void *values, size_t length, float beta)      \
     {                                                                                              \
-        T max, log_sum = (T)log_f64(exponentials_##suffix(in, out, length, beta, &max));           \
-        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
+        T *out = values, max = exponentials_##suffix(in, out, length, beta);                       \
+        double rest = 0;                                                                           \
+        size_t ones = 0;                                                                           \
+        for (size_t i = 0; i < length; i++) {                                                      \
+            ones += out[i] == 1;                                                                   \
+            out[i] = out[i] == 1 ? 0 : out[i];                                                     \
+        }                                                                                          \
+        COMBINE_RUN(double, COMBINE_SUM, rest, length, out[i]);                                    \
+        T log_sum = (T)log1p_f64(rest + ((double)ones - 1));                                       \
+        INDEPENDENT for (size_t i = 0; i < length; i++) out[i] =                                   \
             (((const T *)in)[i] - max) * beta - log_sum;                                           \
     }
 

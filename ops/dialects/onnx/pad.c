@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "ops/dialects/onnx/shared/onnx.h"
 #include "ops/families/layout.h"
 #include "ops/families/remap.h"
@@ -56,11 +58,11 @@ static bool infer(op_ctx *ctx, op_node *node)
 /* Which of `size` elements stands at position `at`, which may lie outside them. */
 static int64_t border_source(int mode, int64_t at, int64_t size)
 {
-    if (mode == MODE_EDGE || size == 1)
+    if (mode == MODE_EDGE)
         return at < 0 ? 0 : at < size ? at : size - 1;
-    int64_t period = mode == MODE_WRAP ? size : 2 * (size - 1);
-    int64_t phase = (at % period + period) % period;
-    return phase < size ? phase : period - phase;
+    if (mode == MODE_REFLECT)
+        return at < 0 ? -at : at < size ? at : 2 * (size - 1) - at;
+    return (at % size + size) % size;
 }
 
 static bool plan_from_input(op_ctx *ctx, const op_node *node, op_plan *plan,
@@ -70,13 +72,19 @@ static bool plan_from_input(op_ctx *ctx, const op_node *node, op_plan *plan,
     remap map = {.from = node->in[0].shape, .to = node->out[0].shape};
     for (int axis = 0; axis < map.to.rank && shape_count(&map.to) > 0; axis++) {
         int64_t before = widths->before[axis], after = widths->after[axis];
-        int64_t first = before < 0 ? -before : 0;
-        int64_t kept = map.from.dims[axis] - first + (after < 0 ? after : 0);
+        int64_t kept = padding_keeps(widths, axis, map.from.dims[axis]);
         if (before == 0 && after == 0)
             continue;
         if (kept == 0)
             return fail_shape(ctx, &node->in[0],
                               "axis %d has no element to pad with; use the mode constant", axis);
+        if (mode == MODE_REFLECT && (before >= kept || after >= kept))
+            return fail_shape(ctx, &node->in[0],
+                              "pads has %" PRId64 " and %" PRId64
+                              " for axis %d, which keeps %" PRId64
+                              " elements; reflect fewer than that",
+                              before, after, axis, kept);
+        int64_t first = before < 0 ? -before : 0;
         int64_t *sources = ctx_alloc(ctx, (size_t)map.to.dims[axis], sizeof *sources);
         if (!(map.sources[axis] = sources))
             return false;
@@ -152,6 +160,6 @@ const op_def onnx_pad[] = ONNX_VERSIONS(
      SINCE(19, ON_ALL, WITH_AXES, .attrs = ATTRS(attrs, MODE("edge", "wrap")))),
     .name = "Pad", .summary = "Adds a border: pads lists the widths before each axis, then after.",
     .notes = "A negative width removes elements, and the border is then made from those that stay. "
-             "A reflection or wrap wider than the axis repeats, as in NumPy.",
+             "A wrap wider than the axis repeats.",
     .verified = ONNX_VERIFIED, .meaning = "pad", .outputs = PORTS({"output"}),
     .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare, .propose = propose);

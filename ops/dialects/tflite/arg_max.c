@@ -11,7 +11,9 @@ bool tflite_infer_arg_max(op_ctx *ctx, op_node *node)
                          ? ((const arg_max_options *)node->attrs)->output_type == SCHEMA_INT32
                          : out->dtype == DT_I32;
     out->dtype = is_narrow ? DT_I32 : DT_I64;
-    if (!require_rank_between(ctx, &node->in[0], 1, MAX_RANK) ||
+    bool is_plain = is_narrow && node->in[1].dtype == DT_I32;
+    if (!require_micro_on(ctx, node, is_plain ? ON_F32 | ON_I8 : 0) ||
+        !require_rank_between(ctx, &node->in[0], 1, MAX_RANK) ||
         !require_count(ctx, &axis, 1, "the axis to search"))
         return false;
     if (rank == RANK_UNKNOWN || !axis.is_known)
@@ -38,7 +40,7 @@ const op_def tflite_arg_max[] = {
         .name = "ARG_MAX",
         TFLITE_ARG_MAX(ON_F32 | TFLITE_BYTES | ON_I32 | ON_BOOL),
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
     },
     {0},
 };

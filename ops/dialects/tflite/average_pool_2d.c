@@ -2,7 +2,9 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return tflite_pool_plan(ctx, node, plan, TALLY_SUM_IN_ORDER);
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
+        return false;
+    return tflite_pool_plan(ctx, node, plan, TALLY_SUM_IN_ORDER, fused_code_range);
 }
 
 const op_def tflite_average_pool_2d[] = {
@@ -15,7 +17,7 @@ const op_def tflite_average_pool_2d[] = {
                  "order, and clamped to finite values.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "average_pool",
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
         .tolerance = WITHIN(1e-5, 2e-6),
         .prepare = prepare,
     },

@@ -90,7 +90,8 @@ bool tflite_prepare_concatenation(op_ctx *ctx, const op_node *node, op_plan *pla
                                      tensor_scale(out), tensor_zero_point(out));
         rescales = in->dtype == DT_U8;
     }
-    return require_symmetric_int16(ctx, node) &&
+    return require_micro_on(ctx, node, ON_F32 | ON_SIGNED | ON_BOOL) &&
+           require_symmetric_int16(ctx, node) &&
            (rescales ? plan_rescaled : prepare_concat)(ctx, node, plan);
 }
 
@@ -112,7 +113,7 @@ const op_def tflite_concatenation[] = {
                  "r = s * (1 / output scale). INT8 inputs must be quantized like the output. INT16 "
                  "codes are copied, whatever their scales.",
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
     },
     {0},
 };

@@ -2,7 +2,9 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return tflite_pool_plan(ctx, node, plan, TALLY_GREATEST);
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
+        return false;
+    return tflite_pool_plan(ctx, node, plan, TALLY_GREATEST, fused_code_range);
 }
 
 const op_def tflite_max_pool_2d[] = {
@@ -14,7 +16,7 @@ const op_def tflite_max_pool_2d[] = {
                  "and the result is clamped to finite values.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "max_pool",
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },
     {0},

@@ -2,6 +2,8 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
+        return false;
     bool has_own_path = node->arithmetic.id == ARITHMETIC_OPTIMIZED &&
                         dtype_in(node->in[0].dtype, TFLITE_BYTES) && tflite_mean_is_spatial(node);
     return tflite_mean_plan(ctx, node, plan, has_own_path ? MEAN_ROUNDED_BIAS : MEAN_FOLDED_COUNT);

@@ -28,7 +28,7 @@ const op_def tflite_reshape[] = {
         .notes = "One size may be -1, for whatever is left. Unlike in onnx.Reshape, 0 is a size. "
                  "Codes are copied, whatever the output's quantization.",
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
     },
     {0},
 };

@@ -196,6 +196,8 @@ bool tflite_infer_bilinear(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8))
+        return false;
     return tflite_bilinear_plan(ctx, node, plan, node->arithmetic.id == ARITHMETIC_OPTIMIZED);
 }
 
@@ -210,7 +212,7 @@ const op_def tflite_resize_bilinear[] = {
                  "fractional bits, and ties go away from zero, or upward with single rounding.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "resize_bilinear",
-        .arithmetics = TFLITE_EVERY_BUILD & ~HAS_XNNPACK,
+        .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
         .tolerance = WITHIN(1e-6, 1e-5),
         .infer = tflite_infer_bilinear,
         .prepare = prepare,

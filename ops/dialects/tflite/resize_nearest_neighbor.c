@@ -32,6 +32,8 @@ bool tflite_nearest_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool i
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
+        return false;
     arithmetic_id id = node->arithmetic.id;
     return tflite_nearest_plan(ctx, node, plan,
                                id == ARITHMETIC_OPTIMIZED || id == ARITHMETIC_XNNPACK);
@@ -48,7 +50,7 @@ const op_def tflite_resize_nearest_neighbor[] = {
                  "fixed point instead, and at times takes the next pixel.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "resize_nearest",
-        .arithmetics = TFLITE_EVERY_BUILD & ~HAS_XNNPACK,
+        .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
         .infer = tflite_infer_resize,
         .prepare = prepare,
     },

@@ -47,6 +47,8 @@ void tflite_propose_softmax(op_draft *draft)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
+        return false;
     const tensor *in = &node->in[0], *out = &node->out[0];
     quantization usual = usual_quantization(in->dtype, out->dtype);
     arithmetic_id id = node->arithmetic.id;
@@ -75,7 +77,7 @@ const op_def tflite_softmax[] = {
                  "more, the 8-bit reference shifts by 32 bits or more, which is undefined: opserve "
                  "carries the shift out.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },
     {0},

@@ -190,7 +190,10 @@ static bool infer(op_ctx *ctx, op_node *node)
         return fail_key(
             ctx, ERR_UNSUPPORTED, "/attributes", "offset",
             "opserve lacks offset beside ellipsis_mask or new_axis_mask; give plain ends");
-    return (node->arithmetic.id != ARITHMETIC_MICRO ||
+    int_argument begin = argument_named(node, "begin");
+    return (!o->offset || require_count(ctx, &begin, node->in[0].shape.rank, "as offset needs")) &&
+           require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32 | ON_BOOL) &&
+           (node->arithmetic.id != ARITHMETIC_MICRO ||
             tflite_require_plain_slice(ctx, node, "TFLite Micro")) &&
            tflite_infer_slice(ctx, node);
 }
@@ -205,9 +208,9 @@ const op_def tflite_strided_slice[] = {
                         .samples = "false|false|false|true", .doc = "end counts from begin."}),
         .notes = "Up to rank 5. Where TensorFlow Lite would leave the output unwritten, opserve "
                  "refuses: a shrinking axis with a negative stride or a begin past its end, or an "
-                 "offset beyond the axis.",
+                 "offset beyond the axis or for fewer entries than axes.",
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
         .infer = infer,
     },
     {0},

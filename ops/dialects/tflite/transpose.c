@@ -4,7 +4,8 @@ enum { HIGHEST_RANK = 6 };
 
 bool tflite_infer_transpose(op_ctx *ctx, op_node *node)
 {
-    return require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK) && infer_transpose(ctx, node);
+    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
+           require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK) && infer_transpose(ctx, node);
 }
 
 const op_def tflite_transpose[] = {
@@ -14,7 +15,7 @@ const op_def tflite_transpose[] = {
         TFLITE_MOVES(TFLITE_NUMBERS | ON_BOOL),
         .notes = "Up to rank 6. Codes are copied, whatever the output's quantization.",
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_EVERY_BUILD,
+        .arithmetics = TFLITE_BUILDS,
     },
     {0},
 };

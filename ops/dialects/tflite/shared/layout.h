@@ -2,13 +2,11 @@
  * of op_def that the two dialects share; the functions are in the tflite operator's file. */
 #pragma once
 
-#include "ops/dialects/tflite/shared/tflite.h"
+#include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/families/layout.h"
 
 enum {
     TFLITE_NUMBERS = ON_F32 | TFLITE_CODES | ON_I32 | ON_I64,
-    /* For an operator that rescales nothing. */
-    TFLITE_EVERY_BUILD = TFLITE_ARITHMETICS & ~HAS_CUSTOM,
 };
 
 /* Codes are moved as they are, so the output's quantization is only a label. */

@@ -1,7 +1,5 @@
-#include <math.h>
-
-#include "ops/dialects/tflite/shared/reductions.h"
 #include "ops/families/pool.h"
+#include "ops/dialects/tflite/shared/reductions.h"
 
 static bool read_window(op_ctx *ctx, const op_node *node, const shape *in, window *w)
 {
@@ -26,42 +24,20 @@ bool tflite_infer_pool(op_ctx *ctx, op_node *node)
     return true;
 }
 
-static bool plan_above(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind,
-                       int64_t lowest_code)
+bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind,
+                      range_finder *find_range)
 {
     int activation = ((const pool_options *)node->attrs)->fused_activation_function;
     float_range real = fused_float_range(activation);
     code_range codes = {0};
-    if (tensor_is_quantized(&node->out[0]) && !fused_code_range(ctx, node, activation, &codes))
+    if (tensor_is_quantized(&node->out[0]) && !find_range(ctx, node, activation, &codes))
         return false;
     pool_spec spec = {.has_channels_last = true,
                       .kind = kind,
                       .clamps = true,
-                      .range = {real.min, real.max,
-                                codes.min > lowest_code ? codes.min : lowest_code, codes.max}};
+                      .range = {real.min, real.max, codes.min, codes.max}};
     return read_window(ctx, node, &node->in[0].shape, &spec.window) &&
            pool_plan(ctx, node, plan, &spec);
-}
-
-bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind)
-{
-    return plan_above(ctx, node, plan, kind, INT32_MIN);
-}
-
-bool circle_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind)
-{
-    const tensor *in = &node->in[0], *out = &node->out[0];
-    if (!tensor_is_quantized(in))
-        return tflite_pool_plan(ctx, node, plan, kind);
-    if (fabsf(tensor_scale(in) - tensor_scale(out)) > 1e-6 ||
-        tensor_zero_point(in) != tensor_zero_point(out))
-        return fail_quantization(ctx, out,
-                                 "the output has scale %g and zero_point %d, but input has %g and "
-                                 "%d; make them equal",
-                                 tensor_scale(out), tensor_zero_point(out), tensor_scale(in),
-                                 tensor_zero_point(in));
-    return require_symmetric_int16(ctx, node) &&
-           plan_above(ctx, node, plan, kind, -(int64_t)dtype_max(in->dtype));
 }
 
 void tflite_propose_pool(op_draft *draft)

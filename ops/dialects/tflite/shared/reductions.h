@@ -13,10 +13,12 @@ typedef struct {
 
 bool tflite_infer_pool(op_ctx *ctx, op_node *node);
 void tflite_propose_pool(op_draft *draft);
-bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind);
 
-/* ONE wants the output quantized like the input, and its signed ranges lack the lowest code. */
-bool circle_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind);
+/* Like fused_code_range. */
+typedef bool range_finder(op_ctx *ctx, const op_node *node, int activation, code_range *range);
+
+bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind,
+                      range_finder *find_range);
 
 #define TFLITE_FILTER_ATTR(field, doc_)                                                            \
     {                                                                                              \
