@@ -68,8 +68,11 @@ static void reduce_block(const reduce_job *job, size_t first, size_t count)
         t->kernel->along(&totals, in, count, length);
     else if (length > 0)
         t->kernel->across(&(tally_span){&totals, in, 1, 0, count, 1, length, inner});
-    for (size_t i = 0; r->spec.formula && i < count; i++)
-        totals.sums[i] = r->spec.formula(r->spec.args, totals.sums[i], length, NULL);
+    if (r->spec.formula_row)
+        r->spec.formula_row(r->spec.args, totals.sums, count);
+    else if (r->spec.formula)
+        for (size_t i = 0; i < count; i++)
+            totals.sums[i] = r->spec.formula(r->spec.args, totals.sums[i], first + i, NULL);
     tally_average(t, &totals, count, length);
     tally_store(t, &totals, count, job->out + first * dtype_size(t->stored));
 }
@@ -105,7 +108,7 @@ static void trace(const op_node *node, const void *state, size_t index, op_trace
         sum += (uint32_t)element_integer(r->tallier.lane, codes,
                                          (index / inner * length + j) * inner + index % inner);
     trace_integer(steps, "sum", (int32_t)sum, "of %zu codes, in INT32", length);
-    r->spec.formula(r->spec.args, (int32_t)sum, length, steps);
+    r->spec.formula(r->spec.args, (int32_t)sum, index, steps);
 }
 
 bool reduce_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const reduce_spec *spec)

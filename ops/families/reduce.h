@@ -18,15 +18,17 @@ axis_view view_along(const shape *s, axis_set axes, bool wants_rows);
 /* The tensor's elements as the view has them, in `lane`. NULL on failure. */
 const void *view_elements(op_ctx *ctx, const axis_view *view, const tensor *t, dtype lane);
 
-/* A quantized result, from the sum of `terms` codes. */
-typedef int32_t sum_formula(const void *args, int32_t sum, size_t terms, op_trace *trace);
+/* Element `position` of a quantized result, from the sum of its codes. */
+typedef int32_t sum_formula(const void *args, int32_t sum, size_t position, op_trace *trace);
 
 typedef struct {
     axis_set axes;
     tally_kind kind;
     bool averages;
     sum_formula *formula; /* in place of `averages`, for sums of 8-bit and 16-bit codes */
-    const void *args;     /* must outlive the plan */
+    /* Optional: gives the formula's results faster, in place. */
+    void (*formula_row)(const void *args, int32_t *sums, size_t count);
+    const void *args; /* must outlive the plan */
 } reduce_spec;
 
 bool reduce_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const reduce_spec *spec);

@@ -3,17 +3,29 @@
 #include "ops/kernels/partials.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T and Total are types */
-#define ACROSS_LOOP(T, Total, combine, step)                                                       \
-    for (size_t g = 0; g < s.groups; g++) {                                                        \
-        for (size_t j = 0; j < s.length; j++) {                                                    \
-            Total *restrict totals = (Total *)s.totals + g * s.count;                              \
-            const T *restrict in = (const T *)s.in + g * s.group_step + j * s.stride;              \
-            INDEPENDENT for (size_t i = 0; i < s.count; i++)                                       \
+#define ACROSS_PASS(T, Total, combine, step, terms)                                                \
+    for (; j + (terms) <= s.length; j += (terms)) {                                                \
+        const T *restrict in = (const T *)s.in + g * s.group_step + j * s.stride;                  \
+        INDEPENDENT for (size_t i = 0; i < s.count; i++)                                           \
+        {                                                                                          \
+            Total total = totals[i];                                                               \
+            _Pragma("GCC unroll 3") for (size_t k = 0; k < (terms); k++)                           \
             {                                                                                      \
-                const Total next = (Total)in[i * (step)];                                          \
-                totals[i] = (Total)combine(totals[i], next);                                       \
+                const Total next = (Total)in[i * (step) + k * s.stride];                           \
+                total = (Total)combine(total, next);                                               \
             }                                                                                      \
+            totals[i] = total;                                                                     \
         }                                                                                          \
+    }
+
+/* Takes `terms` elements into each total at once while it can, to store less often. */
+#define ACROSS_LOOP(T, Total, combine, step, terms)                                                \
+    for (size_t g = 0; g < s.groups; g++) {                                                        \
+        Total *restrict totals = (Total *)s.totals + g * s.count;                                  \
+        size_t j = 0;                                                                              \
+        if ((terms) > 1)                                                                           \
+            ACROSS_PASS(T, Total, combine, step, terms)                                            \
+        ACROSS_PASS(T, Total, combine, step, 1)                                                    \
     }
 
 /* Besides 1, `usual_step` gets a loop of its own: FP32 pools mostly have a stride of 2. */
@@ -22,11 +34,11 @@
     {                                                                                              \
         const tally_span s = *span;                                                                \
         if (s.step == 1)                                                                           \
-            ACROSS_LOOP(T, Total, combine, 1)                                                      \
+            ACROSS_LOOP(T, Total, combine, 1, sizeof(T) < 8 ? 3 : 1)                               \
         else if (s.step == (usual_step))                                                           \
-            ACROSS_LOOP(T, Total, combine, usual_step)                                             \
+            ACROSS_LOOP(T, Total, combine, usual_step, 3)                                          \
         else                                                                                       \
-            ACROSS_LOOP(T, Total, combine, s.step)                                                 \
+            ACROSS_LOOP(T, Total, combine, s.step, 1)                                              \
     }
 
 #define TALLY(name, T, Total, combine, usual_step)                                                 \

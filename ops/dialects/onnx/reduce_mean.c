@@ -17,5 +17,6 @@ const op_def onnx_reduce_mean[] = ONNX_VERSIONS(
      SINCE(18, ONNX_WIDE_NUMBERS | ON_BF16, ONNX_AXES_INPUT)),
     .name = "ReduceMean", .summary = "The mean along some axes.", ONNX_REDUCE,
     .notes = "Floats are summed and divided in FP64, then rounded once. Integers are summed in 64 "
-             "bits, and the quotient is truncated. The mean of nothing is NaN, or 0 for integers.",
+             "bits, and the quotient is truncated; onnxruntime sums them in FP64. The mean of "
+             "nothing is NaN, or 0 for integers.",
     .meaning = "reduce_mean", .tolerance = WITHIN(1e-5, 2e-6), .infer = infer, .prepare = prepare);

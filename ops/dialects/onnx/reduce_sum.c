@@ -19,6 +19,7 @@ const op_def onnx_reduce_sum[] = ONNX_VERSIONS(
     (SINCE(1, ONNX_WIDE_NUMBERS, ONNX_AXES_ATTRIBUTE),
      SINCE(13, ONNX_WIDE_NUMBERS | ON_BF16, ONNX_AXES_INPUT)),
     .name = "ReduceSum", .summary = "The sum along some axes.", ONNX_REDUCE,
-    .notes = "Floats are summed in FP64 and rounded once; integers wrap. The default tolerance's "
+    .notes = "Floats are summed in FP64 and rounded once; integers wrap, as in NumPy, while "
+             "onnxruntime sums them in FP64 and saturates. The default tolerance's "
              "atol is for one term, and grows with their number.",
     .meaning = "reduce_sum", .tolerance = WITHIN(1e-5, 2e-6), .infer = infer, .prepare = prepare);

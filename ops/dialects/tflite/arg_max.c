@@ -40,7 +40,7 @@ const op_def tflite_arg_max[] = {
         .name = "ARG_MAX",
         TFLITE_ARG_MAX(ON_F32 | TFLITE_BYTES | ON_I32 | ON_BOOL),
         .verified = TFLITE_ALL_RUN,
-        .arithmetics = TFLITE_BUILDS,
+        .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
     },
     {0},
 };

@@ -14,7 +14,8 @@ const op_def tflite_average_pool_2d[] = {
         .summary = "The mean of each window, channel by channel.",
         .notes = "Padding does not count. Raw codes are averaged, with ties away from zero, "
                  "whatever the output's quantization. Floats are summed in FP32, in row-major "
-                 "order, and clamped to finite values.",
+                 "order, and clamped to finite values. XNNPACK keeps infinities; opserve does not "
+                 "follow its treatment of NaN, subnormals or the sign of a zero.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "average_pool",
         .arithmetics = TFLITE_BUILDS,

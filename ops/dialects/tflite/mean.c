@@ -16,7 +16,9 @@ const op_def tflite_mean[] = {
         .types[TYPE_T] = {.accepted = TFLITE_NUMBERS, .quantized = TFLITE_CODES},
         .notes = "The sum of the centred codes is rescaled once: the count is folded into the "
                  "multiplier, which truncates it. Floats are summed in FP32, in row-major order. "
-                 "INT32 and INT64 means are truncated. The mean of nothing is 0.",
+                 "INT32 and INT64 means are truncated. The mean of nothing is 0. Over axes 1 and 2 "
+                 "of rank 4 with keep_dims, the optimized 8-bit kernel rescales the raw sum and "
+                 "adds a rounded bias, with ties upward in whole blocks of 16 channels.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .arithmetics = TFLITE_ARITHMETICS & ~HAS_XNNPACK,
         .prepare = prepare,

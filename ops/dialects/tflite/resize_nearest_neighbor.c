@@ -34,9 +34,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
         return false;
-    arithmetic_id id = node->arithmetic.id;
-    return tflite_nearest_plan(ctx, node, plan,
-                               id == ARITHMETIC_OPTIMIZED || id == ARITHMETIC_XNNPACK);
+    return tflite_nearest_plan(ctx, node, plan, follows_optimized(node));
 }
 
 const op_def tflite_resize_nearest_neighbor[] = {

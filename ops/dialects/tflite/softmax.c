@@ -40,6 +40,8 @@ void tflite_propose_softmax(op_draft *draft)
 {
     tensor *in = &draft->in[0], *out = &draft->out[0];
     in->shape = draft_shape(draft, 1, MAX_RANK);
+    const softmax_options *o = draft_attrs(draft);
+    draft_set_real(draft, "beta", o ? o->beta : 1);
     bool widens = out->dtype == DT_I16 && dtype_in(in->dtype, TFLITE_BYTES) && !draft->is_example;
     out->dtype = widens ? DT_I16 : in->dtype;
     out->quant = in->dtype == DT_F32 ? in->quant : usual_quantization(in->dtype, out->dtype);
@@ -59,8 +61,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
         return fail_quantization(
             ctx, out, "the output has scale %g and zero_point %d; give %.10g and %" PRId64,
             tensor_scale(out), tensor_zero_point(out), usual.scales[0], usual.zero_points[0]);
-    return tflite_softmax_plan(ctx, node, plan,
-                               id == ARITHMETIC_OPTIMIZED || id == ARITHMETIC_XNNPACK);
+    return tflite_softmax_plan(ctx, node, plan, follows_optimized(node));
 }
 
 const op_def tflite_softmax[] = {

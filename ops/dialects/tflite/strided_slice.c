@@ -208,8 +208,7 @@ const op_def tflite_strided_slice[] = {
                         .samples = "false|false|false|true", .doc = "end counts from begin."}),
         .notes = "Up to rank 5. Where TensorFlow Lite would leave the output unwritten, opserve "
                  "refuses: a shrinking axis with a negative stride or a begin past its end, or an "
-                 "offset beyond the axis or for fewer entries than axes.",
-        .verified = TFLITE_ALL_RUN,
+                 "offset beyond the axis or for fewer entries than axes."" XNNPACK gives the whole axis for some empty slices; opserve does not.", .verified = TFLITE_ALL_RUN,
         .arithmetics = TFLITE_BUILDS,
         .infer = infer,
     },

@@ -25,7 +25,13 @@ bool onnx_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind 
 {
     pool_spec spec = {.kind = kind,
                       .counts_padding = ((const onnx_pool_attrs *)node->attrs)->count_include_pad};
-    return read_window(ctx, node, &spec.window) && pool_plan(ctx, node, plan, &spec);
+    if (!read_window(ctx, node, &spec.window))
+        return false;
+    /* Without pads, ONNX's evaluator and node tests take what ceil_mode adds for padding. */
+    for (int i = 0; spec.counts_padding && !node_has_attr(node, "pads") && i < spec.window.rank;
+         i++)
+        spec.window.axes[i].after += spec.window.axes[i].stride;
+    return pool_plan(ctx, node, plan, &spec);
 }
 
 void onnx_propose_pool(op_draft *draft)

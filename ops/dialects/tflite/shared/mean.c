@@ -36,36 +36,54 @@ bool tflite_mean_is_spatial(const op_node *node)
 }
 
 typedef struct {
+    size_t terms;
     rescaler rescaler;
+    vector_blocks blocks; /* within these, ties go upward in both roundings */
     int32_t zero_point;
     float ratio, bias; /* the input's scale over the output's, and what the zero point adds */
     code_range range;
 } mean_args;
 
-static int32_t with_folded_count(const void *args, int32_t sum, size_t terms, op_trace *trace)
+static int32_t with_folded_count(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     const mean_args *a = args;
-    int32_t centred = (int32_t)((uint32_t)sum - (uint32_t)a->zero_point * (uint32_t)terms);
-    trace_integer(trace, "sum_centred", centred, "minus %zu times the zero point, %d", terms,
+    int32_t centred = (int32_t)((uint32_t)sum - (uint32_t)a->zero_point * (uint32_t)a->terms);
+    trace_integer(trace, "sum_centred", centred, "minus %zu times the zero point, %d", a->terms,
                   a->zero_point);
     return code_from(&a->range, rescale(&a->rescaler, centred, "sum", trace), trace);
 }
 
-static int32_t with_rounded_bias(const void *args, int32_t sum, size_t terms, op_trace *trace)
+/* The same, for double rounding with no shift to the left. */
+static void row_with_folded_count(const void *args, int32_t *sums, size_t count)
+{
+    const mean_args a = *(const mean_args *)args;
+    for (size_t i = 0; i < count; i++) {
+        int32_t centred = (int32_t)((uint32_t)sums[i] - (uint32_t)a.zero_point * (uint32_t)a.terms);
+        int64_t code =
+            a.range.zero_point + shift_right(high_product(centred, a.rescaler.multiplier),
+                                             -a.rescaler.shift, ROUND_HALF_AWAY);
+        code = code < a.range.min ? a.range.min : code;
+        sums[i] = code > a.range.max ? a.range.max : (int32_t)code;
+    }
+}
+
+static int32_t with_rounded_bias(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     const mean_args *a = args;
     int32_t bias = saturate_real_i32(truncf(a->bias + (a->bias > 0 ? 0.5f : -0.5f)));
-    int32_t biased = saturate_i32((int64_t)rescale(&a->rescaler, sum, "sum", trace) + bias);
+    rescaler r = a->rescaler;
+    r.rounding = in_vector_block(a->blocks, position) ? ROUND_DOUBLE_UP : r.rounding;
+    int32_t biased = saturate_i32((int64_t)rescale(&r, sum, "sum", trace) + bias);
     trace_constant(trace, "bias", bias, "minus the input's zero point, rescaled and rounded");
     trace_integer(trace, "biased", biased, "plus the bias");
     return code_from(&a->range, biased, trace);
 }
 
-static int32_t in_fp32(const void *args, int32_t sum, size_t terms, op_trace *trace)
+static int32_t in_fp32(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     const mean_args *a = args;
-    float mean = (float)sum / (float)terms, scaled = mean * a->ratio + a->bias;
-    trace_f32(trace, "mean", mean, "divided by %zu", terms);
+    float mean = (float)sum / (float)a->terms, scaled = mean * a->ratio + a->bias;
+    trace_f32(trace, "mean", mean, "divided by %zu", a->terms);
     trace_constant_f32(trace, "ratio", a->ratio, "the input's scale over the output's");
     trace_constant_f32(trace, "bias", a->bias, "minus the input's zero point, times the ratio");
     trace_f32(trace, "scaled", scaled,
@@ -73,23 +91,24 @@ static int32_t in_fp32(const void *args, int32_t sum, size_t terms, op_trace *tr
     return code_from(&a->range, saturate_real_i32(roundf(scaled)), trace);
 }
 
-static int32_t truncated(const void *args, int32_t sum, size_t terms, op_trace *trace)
+static int32_t truncated(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
-    int32_t mean = (int32_t)(sum / (int64_t)terms);
-    trace_integer(trace, "output", mean, "divided by %zu, toward zero", terms);
+    const mean_args *a = args;
+    int32_t mean = (int32_t)(sum / (int64_t)a->terms);
+    trace_integer(trace, "output", mean, "divided by %zu, toward zero", a->terms);
     return mean;
 }
 
-static int32_t divided_after(const void *args, int32_t sum, size_t terms, op_trace *trace)
+static int32_t divided_after(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     const mean_args *a = args;
-    int64_t scaled = rescale(&a->rescaler, sum, "sum", trace), count = (int64_t)terms;
+    int64_t scaled = rescale(&a->rescaler, sum, "sum", trace), count = (int64_t)a->terms;
     int32_t mean = (int32_t)((scaled + (scaled > 0 ? count : -count) / 2) / count);
-    trace_integer(trace, "mean", mean, "divided by %zu, ties away from zero", terms);
+    trace_integer(trace, "mean", mean, "divided by %zu, ties away from zero", a->terms);
     return code_from(&a->range, mean, trace);
 }
 
-static int32_t of_nothing(const void *args, int32_t sum, size_t terms, op_trace *trace)
+static int32_t of_nothing(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     trace_integer(trace, "output", 0, "code 0 stands for the mean of nothing");
     return 0;
@@ -113,7 +132,8 @@ static rescaler fold_count(const op_node *node, float in, float out, size_t term
 static mean_args derive(const op_node *node, mean_recipe recipe, size_t terms)
 {
     float in = tensor_scale(&node->in[0]), out = tensor_scale(&node->out[0]);
-    mean_args a = {.zero_point = tensor_zero_point(&node->in[0]),
+    mean_args a = {.terms = terms,
+                   .zero_point = tensor_zero_point(&node->in[0]),
                    .ratio = in / out,
                    .range = output_range(node)};
     if (recipe == MEAN_FOLDED_COUNT) {
@@ -121,6 +141,8 @@ static mean_args derive(const op_node *node, mean_recipe recipe, size_t terms)
     } else if (recipe == MEAN_ROUNDED_BIAS) {
         a.rescaler = tflite_rescaler(node, RATIO_FLOAT, in, 1, (float)terms * out);
         a.bias = (float)-a.zero_point * in / out;
+        if (follows_optimized(node))
+            a.blocks = (vector_blocks){(size_t)node->in[0].shape.dims[3], 16};
     } else if (recipe == MEAN_DIVIDED_AFTER) {
         a.rescaler = tflite_rescaler(node, RATIO_DOUBLE, in, 1, out);
         a.range.min = -a.range.max;
@@ -148,6 +170,9 @@ bool tflite_mean_plan(op_ctx *ctx, const op_node *node, op_plan *plan, mean_reci
     } else {
         mean_args args = derive(node, recipe, terms);
         spec.formula = formulas[recipe];
+        if (recipe == MEAN_FOLDED_COUNT && args.rescaler.rounding == ROUND_DOUBLE &&
+            args.rescaler.shift <= 0 && !args.range.wraps)
+            spec.formula_row = row_with_folded_count;
         if (!(spec.args = ctx_copy(ctx, &args, sizeof args)))
             return false;
     }

@@ -1,5 +1,8 @@
-#include "ops/families/pool.h"
+#include <float.h>
+#include <math.h>
+
 #include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/families/pool.h"
 
 static bool read_window(op_ctx *ctx, const op_node *node, const shape *in, window *w)
 {
@@ -24,12 +27,22 @@ bool tflite_infer_pool(op_ctx *ctx, op_node *node)
     return true;
 }
 
+bool tflite_pool_is_delegated(const op_node *node)
+{
+    const pool_options *o = node->attrs;
+    return is_for_xnnpack(node, o->fused_activation_function) && o->stride_h <= o->filter_height &&
+           o->stride_w <= o->filter_width;
+}
+
 bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind kind,
                       range_finder *find_range)
 {
     int activation = ((const pool_options *)node->attrs)->fused_activation_function;
     float_range real = fused_float_range(activation);
     code_range codes = {0};
+    if (tflite_pool_is_delegated(node))
+        real = (float_range){real.min == -FLT_MAX ? -INFINITY : real.min,
+                             real.max == FLT_MAX ? INFINITY : real.max};
     if (tensor_is_quantized(&node->out[0]) && !find_range(ctx, node, activation, &codes))
         return false;
     pool_spec spec = {.has_channels_last = true,

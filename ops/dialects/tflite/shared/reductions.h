@@ -14,6 +14,9 @@ typedef struct {
 bool tflite_infer_pool(op_ctx *ctx, op_node *node);
 void tflite_propose_pool(op_draft *draft);
 
+/* XNNPACK declines a stride longer than the window. */
+bool tflite_pool_is_delegated(const op_node *node);
+
 /* Like fused_code_range. */
 typedef bool range_finder(op_ctx *ctx, const op_node *node, int activation, code_range *range);
 
@@ -79,8 +82,10 @@ bool tflite_softmax_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool i
 #define TFLITE_SOFTMAX                                                                             \
     .summary = "e^(beta * x) over the sum of those along the last axis.", .meaning = "softmax",    \
     .inputs = PORTS({"input"}),                                                                    \
-    .attrs = ATTRS(softmax_options, {ATTR(softmax_options, beta, ATTR_F32), .fallback = "1",       \
-                                     .samples = "1|1|0.5|2.5", .doc = "Multiplies the input."}),   \
+    .attrs =                                                                                       \
+        ATTRS(softmax_options,                                                                     \
+              {ATTR(softmax_options, beta, ATTR_F32), .fallback = "1", .samples = "1|1|0.5|2.5",   \
+               .doc = "Multiplies the input. The schema's own default is 0."}),                    \
     .tolerance = WITHIN(1e-5, 1e-12), .infer = tflite_infer_softmax,                               \
     .propose = tflite_propose_softmax
 
@@ -94,7 +99,8 @@ void tflite_propose_arg_max(op_draft *draft);
 
 #define TFLITE_ARG_MAX(datatypes)                                                                  \
     .summary = "The position of the first maximum along one axis.", .meaning = "arg_max",          \
-    .notes = "A NaN wins only if it comes first.",                                                 \
+    .notes = "A NaN wins only if it comes first. The framework's vector loop for the last axis "   \
+             "has no rule for NaN, and may even give INT32_MAX.",                                  \
     .inputs = PORTS({"input"}, {"axis", TYPE_U, PORT_VALUE}),                                      \
     .outputs = PORTS({"output", TYPE_V}),                                                          \
     .types = {{.accepted = (datatypes), .may_be_quantized = (datatypes)&TFLITE_BYTES},             \

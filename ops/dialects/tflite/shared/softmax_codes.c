@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "ops/dialects/tflite/shared/softmax_codes.h"
+#include "ops/kernels/math64.h"
 #include "ops/quant/gemmlowp.h"
 #include "ops/quant/portable.h"
 #include "ops/quant/table16.h"
@@ -166,14 +167,39 @@ static float one_over_one_plus(float x, const void *unused)
     return 1 / (1 + x);
 }
 
+static double one_over_one_plus_f64(double x)
+{
+    return 1 / (1 + x);
+}
+
+/* table16_fill in FP64, for results from 0 to 1. */
+static void fill_in_fp64(table16 *table, double (*function)(double), double first, double last)
+{
+    const double codes_per_unit = 32768, steps = COUNT_OF(table->entries) - 1;
+    for (int i = 0; i <= steps; i++) {
+        double at[3];
+        for (int half = 0; half < 3; half++)
+            at[half] = function(first + (last - first) * (i + half / 2.0) / steps) * codes_per_unit;
+        double excess = i < steps ? round((at[2] + round(at[0])) / 2) - round(at[1]) : 0;
+        table->entries[i] = (int16_t)fmin(round(at[0]) - round(excess / 2), INT16_MAX);
+    }
+}
+
 static void prepare_wide(const op_node *node, float beta, softmax_recipe *r)
 {
+    bool is_micro = node->arithmetic.id == ARITHMETIC_MICRO;
     const float steps = UINT16_MAX;
     table_span unit = table16_span(2 / steps, 0);
-    table16_fill(&r->exponential, exponential, NULL, table16_span(10 / steps, INT16_MAX), unit);
-    table16_fill(&r->reciprocal, one_over_one_plus, NULL, table16_span(1 / steps, INT16_MIN), unit);
+    if (is_micro) {
+        table16_fill(&r->exponential, exponential, NULL, table16_span(10 / steps, INT16_MAX), unit);
+        table16_fill(&r->reciprocal, one_over_one_plus, NULL, table16_span(1 / steps, INT16_MIN),
+                     unit);
+    } else {
+        fill_in_fp64(&r->exponential, exp_f64, -10, 0);
+        fill_in_fp64(&r->reciprocal, one_over_one_plus_f64, 0, 1);
+    }
     float scale = tensor_scale(&node->in[0]);
-    double product = node->arithmetic.id == ARITHMETIC_MICRO ? (double)scale * beta : scale * beta;
+    double product = is_micro ? (double)scale * beta : scale * beta;
     r->gap_rescaler = rescaler_for(&node->arithmetic, ROUND_DOUBLE, product / (10.0 / UINT16_MAX));
     r->range.min = 0;
     r->scale = wide_scale;
@@ -217,8 +243,12 @@ static void softmax_rows(void *state, size_t begin, size_t end, size_t worker)
     for (size_t row = begin; row < end; row++) {
         find_gaps(job->isa, job->node, row, values);
         row_scale s = r->scale(r, values, length, NULL);
+        int32_t codes[UINT8_MAX + 1];
+        bool tabulates = length > COUNT_OF(codes) && job->node->in[0].dtype != DT_I16;
+        for (int32_t gap = 0; tabulates && gap <= UINT8_MAX; gap++)
+            codes[gap] = r->code(r, &s, gap, NULL);
         for (size_t i = 0; i < length; i++)
-            values[i] = r->code(r, &s, values[i], NULL);
+            values[i] = tabulates ? codes[values[i]] : r->code(r, &s, values[i], NULL);
         lane_convert(job->isa, DT_I32, out->dtype, length, values,
                      (char *)out->data + row * length * dtype_size(out->dtype));
     }
