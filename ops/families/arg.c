@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "ops/families/reduce.h"
 #include "ops/kernels/row.h"
 
@@ -12,7 +14,8 @@ typedef size_t extreme_finder(const void *row, size_t length, arg_spec spec);
         size_t position = 0;                                                                       \
         for (size_t i = 1; i < length; i++) {                                                      \
             if ((spec.seeks_minimum ? x[i] < best : x[i] > best) ||                                \
-                (spec.takes_last && x[i] == best)) {                                               \
+                (spec.takes_last && x[i] == best) ||                                               \
+                (spec.nan_gives_way && isnan((double)best) && !isnan((double)x[i]))) {             \
                 best = x[i];                                                                       \
                 position = i;                                                                      \
             }                                                                                      \

@@ -39,9 +39,10 @@ size_t reduced_count(const shape *s, axis_set axes);
 typedef struct {
     int axis; /* its size is not 0 */
     bool seeks_minimum, takes_last;
+    bool nan_gives_way; /* otherwise nothing beats a NaN that comes first */
 } arg_spec;
 
-/* The position of the extreme element. A NaN beats nothing, and nothing beats one that is first. */
+/* The position of the extreme element. A NaN beats nothing. */
 bool arg_plan(op_ctx *ctx, const op_node *node, op_plan *plan, arg_spec spec);
 
 /* The output's shape, for an input of known rank. Refuses an empty axis. */

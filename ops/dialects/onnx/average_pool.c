@@ -22,6 +22,8 @@ const op_def onnx_average_pool[] = ONNX_VERSIONS(
     .summary = "The mean of each window over [batch, channels, spatial axes...].",
     .notes = "Summed and divided in FP64, then rounded once. What ceil_mode adds beyond pads does "
              "not count in the divisor. If pads is left out, count_include_pad does count it, as "
-             "ONNX's node tests require; onnxruntime never does, so give pads to follow it." ONNX_SAME_POOL_NOTE, .verified = ONNX_VERIFIED, .meaning = "average_pool", .inputs = PORTS({"X"}),
+             "ONNX's node tests require; onnxruntime never does, so give pads to follow "
+             "it." ONNX_SAME_POOL_NOTE,
+    .verified = ONNX_VERIFIED, .meaning = "average_pool", .inputs = PORTS({"X"}),
     .outputs = PORTS({"Y"}), .tolerance = WITHIN(1e-5, 2e-6), .infer = infer, .prepare = prepare,
     .propose = onnx_propose_pool);

@@ -72,5 +72,6 @@ const op_def onnx_max_pool[] = ONNX_VERSIONS(
     .summary = "The maximum of each window over [batch, channels, spatial axes...].",
     .notes = "NaN and padding are passed over. A window with nothing else gives -Infinity or the "
              "lowest integer, and the index -1. Indices are flat positions in X, of the first "
-             "maximum; list two outputs to get them." ONNX_SAME_POOL_NOTE, .verified = ONNX_VERIFIED, .meaning = "max_pool", .inputs = PORTS({"X"}),
+             "maximum; list two outputs to get them." ONNX_SAME_POOL_NOTE,
+    .verified = ONNX_VERIFIED, .meaning = "max_pool", .inputs = PORTS({"X"}),
     .infer = onnx_infer_pool, .prepare = prepare, .propose = propose);

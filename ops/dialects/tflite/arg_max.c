@@ -23,7 +23,7 @@ bool tflite_infer_arg_max(op_ctx *ctx, op_node *node)
 
 bool tflite_prepare_arg_max(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    arg_spec spec = {0};
+    arg_spec spec = {.nan_gives_way = follows(node, ARITHMETIC_LITERT)};
     return resolve_node_axis(ctx, node, &spec.axis) && arg_plan(ctx, node, plan, spec);
 }
 

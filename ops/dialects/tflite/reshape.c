@@ -16,6 +16,9 @@ void tflite_propose_reshape(op_draft *draft)
 {
     int64_t sizes[MAX_RANK];
     size_t rank = draft_reshape(draft, sizes);
+    /* ONE also takes INT64, but converters write INT32. */
+    if (tensor_is_present(&draft->in[1]))
+        draft->in[1].dtype = DT_I32;
     draft_argument(draft, tensor_is_present(&draft->in[1]) ? "shape" : "new_shape", sizes, rank);
 }
 

@@ -209,7 +209,9 @@ const op_def tflite_resize_bilinear[] = {
         .summary = "Resizes images by blending the four nearest pixels.",
         .notes = "It works on raw codes. UINT8 is blended in FP32, with ties upward; the optimized "
                  "kernel multiplies the two weights first. INT8 and INT16 use positions with 10 "
-                 "fractional bits, and ties go away from zero, or upward with single rounding.",
+                 "fractional bits, and ties go away from zero, or upward with single rounding. To "
+                 "double an FP32 image, the optimized kernel halves sums instead, so its "
+                 "infinities and NaN differ from opserve's.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "resize_bilinear",
         .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,

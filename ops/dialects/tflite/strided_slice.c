@@ -190,6 +190,9 @@ static bool infer(op_ctx *ctx, op_node *node)
         return fail_key(
             ctx, ERR_UNSUPPORTED, "/attributes", "offset",
             "opserve lacks offset beside ellipsis_mask or new_axis_mask; give plain ends");
+    if (o->offset && follows(node, ARITHMETIC_MICRO))
+        return fail_attribute(ctx, "offset",
+                              "TFLite Micro does not implement offset; give plain ends");
     int_argument begin = argument_named(node, "begin");
     return (!o->offset || require_count(ctx, &begin, node->in[0].shape.rank, "as offset needs")) &&
            require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32 | ON_BOOL) &&
@@ -208,7 +211,9 @@ const op_def tflite_strided_slice[] = {
                         .samples = "false|false|false|true", .doc = "end counts from begin."}),
         .notes = "Up to rank 5. Where TensorFlow Lite would leave the output unwritten, opserve "
                  "refuses: a shrinking axis with a negative stride or a begin past its end, or an "
-                 "offset beyond the axis or for fewer entries than axes."" XNNPACK gives the whole axis for some empty slices; opserve does not.", .verified = TFLITE_ALL_RUN,
+                 "offset beyond the axis or for fewer entries than axes."
+                 " XNNPACK gives the whole axis for some empty slices; opserve does not.",
+        .verified = TFLITE_ALL_RUN,
         .arithmetics = TFLITE_BUILDS,
         .infer = infer,
     },

@@ -25,7 +25,12 @@ LAYERS = [
     ("ReduceMean", TOKENS, [np.int64([-1])], {}),
     ("LayerNormalization", TOKENS, [normal(384), normal(384)], {}),
     ("Gather", [30522, 384], [random.integers(0, 30522, (1, 128))], {}),
-    ("MaxPool", [1, 64, 112, 112], [], {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1] * 4}),
+    (
+        "MaxPool",
+        [1, 64, 112, 112],
+        [],
+        {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1] * 4},
+    ),
     ("GlobalAveragePool", [1, 512, 7, 7], [], {}),
     ("BatchNormalization", [1, 64, 56, 56], [*normal(3, 64), abs(normal(64)) + 1], {}),
 ]

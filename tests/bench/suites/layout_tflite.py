@@ -45,4 +45,6 @@ def rows():
         # The peer rounds in its own way, so the answer is checked against the reference kernels.
         contender, _, peer_name = tflite_peer(case)
         peer = contender, tflite_peer(case, "reference")[1], peer_name
-        yield kernel_row(name, case, peer, amount=case["inputs"][0]["data"].nbytes / 1e9, unit="GB/s")
+        yield kernel_row(
+            name, case, peer, amount=case["inputs"][0]["data"].nbytes / 1e9, unit="GB/s"
+        )

@@ -96,7 +96,9 @@ def negative_same_padding(d):
     """onnxruntime lets SAME padding go below zero, which moves the windows inward."""
     a, x = d.attributes, real(d.inputs[0])
     axes = zip(x.shape[2:], d.ours.shape[2:], a["kernel_shape"], a["strides"], strict=True)
-    if not a.get("auto_pad", "").startswith("SAME") or all((c - 1) * s + k >= n for n, c, k, s in axes):
+    if not a.get("auto_pad", "").startswith("SAME") or all(
+        (c - 1) * s + k >= n for n, c, k, s in axes
+    ):
         return False
     if d.case["op"].endswith("AveragePool"):
         return ours_is(d, window_mean(d))
@@ -156,7 +158,7 @@ def nan_taken_for_padding(d):
 
 @explains("onnx onnx-reference", "LogSoftmax")
 def undefined_row(d):
-    """A row with NaN, Infinity or only -Infinity has no softmax, but the framework gives numbers."""
+    """A row with NaN, Infinity or only -Infinity has no softmax; the framework gives numbers."""
     x, old = real(d.inputs[0]), d.case.get("opset", 13) < 13
     axis = d.attributes.get("axis", 1 if old else -1) % x.ndim
     greatest = x.max(tuple(range(axis, x.ndim)) if old else axis, keepdims=True)
@@ -210,11 +212,20 @@ def empty_slice_in_xnnpack(d):
     return d.arithmetic == "xnnpack" and d.ours.size == 0
 
 
+@explains("tflite circle", "RESIZE_BILINEAR")
+def doubling_by_halves(d):
+    """To double an FP32 image the optimized kernel halves sums, which meet infinity elsewhere."""
+    is_optimized = d.arithmetic == "optimized" or d.case["op"].startswith("circle")
+    doubles = d.ours.shape[1:3] == tuple(2 * size for size in d.inputs[0].shape[1:3])
+    applies = is_optimized and doubles and not any(d.attributes.values())
+    return applies & ~(np.isfinite(d.ours) & np.isfinite(d.theirs))
+
+
 @explains("tflite litert circle", "ARG_MAX")
 def nan_in_the_vector_loop(d):
     """Along the last axis, the vector loop has no rule for NaN."""
     x = d.inputs[0]
-    return (d.inputs[1].item() + 1) % x.ndim == 0 and np.isnan(x).any(-1)
+    return (d.inputs[1].item() + 1) % x.ndim == 0 and x.shape[-1] >= 4 and np.isnan(x).any(-1)
 
 
 @explains("circle", "AveragePool2D", "MaxPool2D")
@@ -231,7 +242,9 @@ def older_rounding(d):
     x, axes = d.inputs[0], tuple(d.inputs[1])
     if is_float(x.dtype):
         return False
-    (scale, zero), (out_scale, out_zero) = map(quantization, (d.case["inputs"][0], *d.case["outputs"]))
+    (scale, zero), (out_scale, out_zero) = map(
+        quantization, (d.case["inputs"][0], *d.case["outputs"])
+    )
     exact = (x.mean(axes).reshape(d.ours.shape) - zero) * scale / out_scale + out_zero
     codes = np.iinfo(x.dtype)
     return (steps_apart(d) <= 2) & (abs(d.ours - exact.clip(codes.min, codes.max)) <= 1.25)

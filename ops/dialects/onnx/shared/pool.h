@@ -18,7 +18,8 @@ typedef struct {
     ONNX_POOL_FLAG(ceil_mode, "A last, partial window counts, unless it starts past the input.")
 #define ONNX_POOL_ATTRS(...) .attrs = ATTRS(onnx_pool_attrs, ONNX_WINDOW_ATTRS(false), __VA_ARGS__)
 
-#define ONNX_SAME_POOL_NOTE " SAME padding is never negative; onnxruntime crops where a stride is longer than the window."
+#define ONNX_SAME_POOL_NOTE                                                                        \
+    " SAME padding is never negative; onnxruntime crops where a stride is longer than the window."
 
 /* Gives every output the pooled shape. */
 bool onnx_infer_pool(op_ctx *ctx, op_node *node);

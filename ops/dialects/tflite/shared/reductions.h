@@ -99,7 +99,8 @@ void tflite_propose_arg_max(op_draft *draft);
 
 #define TFLITE_ARG_MAX(datatypes)                                                                  \
     .summary = "The position of the first maximum along one axis.", .meaning = "arg_max",          \
-    .notes = "A NaN wins only if it comes first. The framework's vector loop for the last axis "   \
+    .notes = "A NaN wins only if it comes first, and under litert only if all are NaN. The "       \
+             "framework's vector loop for the last axis "                                          \
              "has no rule for NaN, and may even give INT32_MAX.",                                  \
     .inputs = PORTS({"input"}, {"axis", TYPE_U, PORT_VALUE}),                                      \
     .outputs = PORTS({"output", TYPE_V}),                                                          \
