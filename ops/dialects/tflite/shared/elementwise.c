@@ -9,10 +9,19 @@
 
 enum { XNNPACK_MAX_RANK = 6 };
 
+/* The delegate declines a tensor that names a later axis, even if it has one scale. */
+static bool names_later_axis(const tensor *t)
+{
+    return t->quant.per_channel && t->quant.axis != 0;
+}
+
 bool is_for_xnnpack(const op_node *node, int activation)
 {
+    for (size_t i = 0; i < node->input_count; i++)
+        if (names_later_axis(&node->in[i]))
+            return false;
     return follows(node, ARITHMETIC_XNNPACK) && activation <= FUSED_RELU6 &&
-           node->out[0].shape.rank <= XNNPACK_MAX_RANK &&
+           !names_later_axis(&node->out[0]) && node->out[0].shape.rank <= XNNPACK_MAX_RANK &&
            dtype_in(node->in[0].dtype, ON_F32 | TFLITE_BYTES);
 }
 
