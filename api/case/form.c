@@ -5,11 +5,14 @@
 #include "api/case/call.h"
 #include "api/case/slots.h"
 #include "api/case/word.h"
+#include "api/codecs/growth.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/npy.h"
 #include "api/codecs/span.h"
 #include "api/codecs/tensor_file.h"
 #include "ops/runtime/registry.h"
+
+enum { LONGEST_FILE_NAME = 4096 };
 
 typedef struct {
     api_ctx *api;
@@ -22,6 +25,8 @@ typedef struct {
     byte_span model_file;
     const char *model_path;
     case_slots slots;
+    attr_value *tensor_attrs;
+    size_t tensor_attr_count;
 } builder;
 
 /* A model may well have a tensor named `index`. */
@@ -173,6 +178,17 @@ static bool fill(builder *b, tensor_slot *slot, tensor_source source)
     return true;
 }
 
+static bool check_is_uploaded(builder *b, const form_part *part)
+{
+    if (b->form->read_path || part->file_name || part->value.size > LONGEST_FILE_NAME)
+        return true;
+    const char *text = ctx_string(b->ctx, part->value.bytes, part->value.size);
+    return text && (format_of_name(text) == FORMAT_UNKNOWN ||
+                    fail(b->ctx, ERR_DATA, "/inputs",
+                         "%s holds the name %s, not that file; with curl, put @ before the name",
+                         quoted(part->name).text, quoted(text).text));
+}
+
 static bool take_tensor(builder *b, form_part *part)
 {
     tensor_slot *slot = part->name ? slot_named(&b->slots, part->name)
@@ -180,7 +196,7 @@ static bool take_tensor(builder *b, form_part *part)
     if (part->json)
         return fail(b->ctx, ERR_MALFORMED, "", "%s is a tensor; give it among the inputs",
                     quoted(part->name).text);
-    return slot && open_part(b, part) &&
+    return slot && check_is_uploaded(b, part) && open_part(b, part) &&
            fill(b, slot, (tensor_source){part->value, part->file_name});
 }
 
@@ -197,7 +213,7 @@ static bool take_archive(builder *b, form_part *part)
 {
     tensor *tensors;
     size_t count;
-    if (!open_part(b, part))
+    if (!check_is_uploaded(b, part) || !open_part(b, part))
         return false;
     const char *label = part->file_name ? part->file_name : part->name;
     if (!archive_read(b->api, part->value, "/inputs", &tensors, &count))
@@ -266,10 +282,43 @@ static bool take_property(builder *b, form_part *part, const char *key)
     return value != NULL;
 }
 
+/* Its values lie in a document of its own, so it joins the case after that is read. */
+static bool take_tensor_attribute(builder *b, const form_part *part)
+{
+    json_document document;
+    attr_value *read;
+    size_t count;
+    if (!json_document_read(b->api, part->value, 1, &document))
+        return error_prefix(b->ctx, quoted(part->name).text);
+    json_t *object = json_pack("{sO}", part->name, document.root);
+    b->tensor_attrs =
+        with_room_for_one(b->ctx, b->tensor_attrs, b->tensor_attr_count, sizeof *read);
+    if (!ctx_check_memory(b->ctx) || !b->tensor_attrs ||
+        !read_attributes(b->ctx, &document, object, &read, &count))
+        return false;
+    b->tensor_attrs[b->tensor_attr_count++] = *read;
+    json_object_del(json_object_get(b->root, "attributes"), part->name);
+    return true;
+}
+
+static bool add_tensor_attributes(const builder *b, api_case *c)
+{
+    attr_value *all = ctx_alloc(b->ctx, c->attr_count + b->tensor_attr_count, sizeof *all);
+    if (!all)
+        return false;
+    memcpy(mempcpy(all, c->attrs, c->attr_count * sizeof *all), b->tensor_attrs,
+           b->tensor_attr_count * sizeof *all);
+    c->attrs = all;
+    c->attr_count += b->tensor_attr_count;
+    return true;
+}
+
 static bool take_attribute(builder *b, form_part *part)
 {
     if (!open_text(b, part))
         return false;
+    if (span_starts_with(part->value, "{"))
+        return take_tensor_attribute(b, part);
     json_t *value = part->json ? part->json : word_as_string(b->ctx, part->name, part->value);
     json_object_set(object_within(b->root, "attributes"), part->name, value);
     return value != NULL;
@@ -350,6 +399,8 @@ bool form_to_case(api_ctx *api, const case_form *form, api_case *c)
     builder b = {api, &api->op, form, .seen = json_object()};
     if (!read_document(&b) || !take_parts(&b) || !case_read(b.ctx, b.document, form->binary, c))
         return false;
+    if (b.tensor_attrs && !add_tensor_attributes(&b, c))
+        return false;
     c->model_file = b.model_file;
     c->model_path = b.model_path;
     for (const tensor_slot *slot = b.slots.slots; slot; slot = slot->next) {
@@ -361,25 +412,4 @@ bool form_to_case(api_ctx *api, const case_form *form, api_case *c)
             return false;
     }
     return true;
-}
-
-bool form_explain(op_ctx *ctx, const api_case *c)
-{
-    const op_error *error = &ctx->error;
-    if ((error->code != ERR_DATATYPE && error->code != ERR_UNSUPPORTED) ||
-        !strstr(error->where, "/datatype"))
-        return false;
-    for (const case_tensor *t = c->inputs; t < c->inputs + c->input_count; t++) {
-        dtype type = t->tensor.dtype;
-        phrase mention = {0};
-        phrase_add(&mention, "is %s", type == DT_F64 ? "FP64" : "INT64");
-        if (t->source && t->source->file_name && (type == DT_F64 || type == DT_I64) &&
-            strstr(error->message, mention.text))
-            return fail(ctx, error->code, error->where,
-                        "%s. %s holds %s, NumPy's default; convert it before saving, as with "
-                        "x.astype(np.%s)",
-                        error->message, quoted(t->source->file_name).text, dtype_numpy_name(type),
-                        type == DT_F64 ? "float32" : "int32");
-    }
-    return false;
 }

@@ -15,6 +15,7 @@ static const char *likely_cause(const json_document *document, const char *at)
     static const struct {
         const char *text, *cause;
     } signs[] = {
+        {"\x93NUMPY", "this is a .npy file; give it as NAME=x.npy, or to curl as -F NAME=@x.npy"},
         {"'", "strings take double quotes, not single quotes"},
         {"\xe2\x80", "strings take straight double quotes, not typographic ones"},
         {"//", "JSON has no comments; use a \"note\" key"},

@@ -154,7 +154,7 @@ static bool apply_pin(op_ctx *ctx, const served_model *model, api_case *c)
         tensor *in = &c->inputs[i].tensor;
         size_t named = port_position(ports, in->name);
         if (c->inputs[i].is_null ||
-            port_at(ports, named != SIZE_MAX ? named : i)->type != ports->type)
+            port_at(ports, named != SIZE_MAX ? named : i)->type != model->pinned_type)
             continue;
         in->dtype = in->dtype ? in->dtype : model->pinned;
         if (in->dtype != model->pinned)

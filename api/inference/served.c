@@ -7,9 +7,13 @@
 
 #define VERSIONS "/versions/"
 
-static const port_def *first_port(const op_def *def)
+/* The first input's, unless that is a condition, as in onnx.Where. */
+static type_variable main_type(const op_def *def)
 {
-    return def->inputs ? def->inputs : def->outputs;
+    for (const port_def *port = def->inputs; port && port->name; port++)
+        if (def->types[port->type].accepted != ON_BOOL)
+            return port->type;
+    return (def->inputs ? def->inputs : def->outputs)->type;
 }
 
 static bool find_operator(op_ctx *ctx, served_model *served)
@@ -25,7 +29,8 @@ static bool find_operator(op_ctx *ctx, served_model *served)
     served->version = "1";
     served->platform = served->op->dialect;
     const op_def *def = registry_default(served->op);
-    dtype_set accepted = def->types[first_port(def)->type].accepted;
+    served->pinned_type = main_type(def);
+    dtype_set accepted = def->types[served->pinned_type].accepted;
     return !served->pinned || dtype_in(served->pinned, accepted) ||
            fail(ctx, ERR_UNKNOWN_OP, "", "%s does not take %s; end its name with - and %s",
                 served->subject, dtype_name(served->pinned), dtypes_phrase(accepted).text);
@@ -61,14 +66,19 @@ bool served_find(api_ctx *api, const char *path, served_model *served)
 
 static dtype advertised_type(const served_model *served, const op_def *def, const port_def *port)
 {
-    static const dtype preferred[] = {DT_F32, DT_I64, DT_I32, DT_I8, DT_U8};
-    dtype_set accepted = def->types[port->type].accepted;
-    if (served->pinned && port->type == first_port(def)->type)
-        return served->pinned;
+    const type_rule *rule = &def->types[port->type];
+    const dtype_set preferred[] = {
+        served->pinned ? DT_BIT(served->pinned) : 0,
+        dtype_in(served->pinned, ON_INTEGERS) ? ON_I32 : 0, /* a quantized operator's bias */
+        ON_F32,
+        rule->quantized & ON_I8,
+        ON_I64,
+        ON_ALL,
+    };
     for (size_t i = 0; i < COUNT_OF(preferred); i++)
-        if (dtype_in(preferred[i], accepted))
-            return preferred[i];
-    return accepted ? (dtype)__builtin_ctz(accepted) : DT_F32;
+        if (rule->accepted & preferred[i])
+            return (dtype)__builtin_ctz(rule->accepted & preferred[i]);
+    return DT_F32;
 }
 
 /* perf_analyzer replaces the shape [-1] whole, so it serves every rank. */

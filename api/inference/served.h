@@ -11,6 +11,7 @@ typedef struct {
     const op_entry *op; /* one of these two is NULL */
     const graph *graph;
     dtype pinned; /* by a suffix such as -fp16, or DT_NONE */
+    type_variable pinned_type;
 } served_model;
 
 /* Its inputs and outputs as metadata advertises them. */

@@ -52,6 +52,8 @@ def test_words_give_attributes_quantization_and_sizes(server):
     assert reshaped.json()["outputs"][0]["shape"] == [2, 3]
     parts = {"op": "onnx.Concat", "inputs_1": "3", "inputs_0": "1,2", "axis": 0}
     assert values(post_form(server, parts)) == [1, 2, 3]
+    parts = {"op": "onnx.ConstantOfShape", "input": 2, "value": '{"datatype":"INT8","data":[7]}'}
+    assert values(post_form(server, parts)) == [7, 7]
     parts = {"op": "PReLU", "input_x.shape": "-1,3,8", "weight.shape": 3}
     assert post_form(server, parts, verb="shapes").json()["outputs"][0]["shape"] == [-1, 3, 8]
 
@@ -74,6 +76,7 @@ def test_compare_and_trace_take_files(server):
     [
         ({"input_x": X}, "malformed", ["op=NAME"]),
         ({"op": "PReLU", "input_x": X, "wieght": W}, "input_count", ["'wieght'", "weight"]),
+        (PRELU | {"weight": "w.npy"}, "data", ["put @"]),
         (PRELU | {"slope": 1}, "attribute", ["'slope'"]),
         (PRELU | {"weight.scael": 1}, "malformed", ["'scale'"]),
         (PRELU | {"weight.shape": "three"}, "malformed", ["weight.shape"]),
@@ -110,6 +113,10 @@ def test_content_types_as_clients_write_them(server):
         assert values(reply) == Y.ravel().tolist()
     case = {"op": "Log1p", "inputs": [{"data": [0]}]}
     assert values(server.post("/api/v1/run", case, {"Content-Type": FORM_TYPE})) == [0]
+
+
+def test_a_bare_npy_body_is_told_how_to_come(server):
+    assert_refused(server.post("/api/v1/run", saved(np.save, X)), "malformed", "-F NAME=@x.npy")
 
 
 def test_broken_forms_are_refused(server):

@@ -69,6 +69,15 @@ def test_lists(server, perm):
     assert reply.json()["outputs"][0]["shape"] == [2, 1, 1]
 
 
+@pytest.mark.parametrize(
+    ("name", "datatypes"),
+    [("tflite.CONV_2D-int8", "INT8 INT8 INT32"), ("onnx.Where-fp16", "BOOL FP16 FP16")],
+)
+def test_a_pinned_datatype_gives_inputs_that_go_together(server, name, datatypes):
+    inputs = server.get(f"/v2/models/{name}").json()["inputs"]
+    assert [t["datatype"] for t in inputs] == datatypes.split()
+
+
 def test_raw_request_with_parameters_in_a_header(server):
     headers = {LENGTH: "0", "Opserve-Parameters": '{"negative_slope": 0.5, "x.shape": "2,1"}'}
     reply = infer(server, "LeakyRelu-fp16", np.float16([4, -4]).tobytes(), headers)
