@@ -29,16 +29,17 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 EACH_UNSIGNED(BY_SIZE, )
 
-static void judge(survey_block *b, bool is_float, survey_bound bound)
+static void judge(survey_block *b, dtype type, survey_bound bound)
 {
     const size_t count = b->count;
-    const double least = is_float ? 0 : 1;
     uint64_t is_off[SURVEY_BLOCK];
     size_t off_count = 0;
     for (size_t i = 0; i < count; i++) {
         b->steps[i] = steps_with_nans(b->steps[i], b->wanted[i], b->got[i]);
-        b->errors[i] = survey_error(b->steps[i], b->wanted[i], b->got[i], least);
+        b->errors[i] = survey_error(b->steps[i], b->wanted[i], b->got[i]);
     }
+    for (size_t i = 0; dtype_in(type, ON_I64 | ON_U64) && i < count; i++)
+        b->errors[i] = (double)b->steps[i];
     for (size_t i = 0; i < count; i++) {
         is_off[i] = survey_accepts(bound, b->steps[i], b->errors[i], b->wanted[i]) ? 0 : 1;
         off_count += is_off[i];

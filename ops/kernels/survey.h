@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     /* Indexed by element size. Sets `steps` from the stored elements, NaNs aside. */
     void (*count_steps[9])(survey_block *b, dtype type, const void *wanted, const void *got);
-    void (*judge)(survey_block *b, bool is_float, survey_bound bound);
+    void (*judge)(survey_block *b, dtype type, survey_bound bound);
     /* Of a judged block. `zero` is the value that stands for 0. */
     survey_summary (*summarize)(const survey_block *b, double zero);
     /* Indexed by element size. An element with no bit of `exponent` keeps only its sign. */
@@ -58,12 +58,11 @@ static inline uint64_t steps_with_nans(uint64_t steps, double wanted, double got
     return (steps & ~wanted_nan) | (wanted_nan ^ got_nan);
 }
 
-/* Infinite if only one is finite. Unequal integers too large for a double still differ by `least`.
+/* Infinite if only one is finite. For a 64-bit integer, which a double may not hold, use `steps`.
  */
-static inline double survey_error(uint64_t steps, double wanted, double got, double least)
+static inline double survey_error(uint64_t steps, double wanted, double got)
 {
     double error = fabs(got - wanted);
-    error = error < least ? least : error;
     error = error == error ? error : INFINITY;
     return steps == 0 ? 0 : error;
 }

@@ -26,7 +26,7 @@ bool element_matches(const op_tolerance *tolerance, dtype type, const void *refe
 {
     uint64_t steps = ulp_distance(type, reference, given, index);
     double wanted = element_real(type, reference, index), got = element_real(type, given, index);
-    double error = survey_error(steps, wanted, got, dtype_in(type, ON_FLOATS) ? 0 : 1);
+    double error = dtype_in(type, ON_FLOATS) ? survey_error(steps, wanted, got) : (double)steps;
     return survey_accepts(bound_of(tolerance), steps, error, wanted);
 }
 
@@ -38,6 +38,18 @@ void convert_elements(isa set, dtype from, dtype to, size_t count, const void *i
         KERNEL(set, convert)->rows[from][to](&(row){.count = count, .in = {in}, .out = out});
 }
 
+/* Unequal 64-bit integers may round to one double, which would hide the larger. */
+static void keep_order(dtype type, const uint64_t *reference, const uint64_t *given,
+                       survey_block *b)
+{
+    const uint64_t sign = (uint64_t)1 << 63;
+    for (size_t i = 0; i < b->count; i++) {
+        bool is_above = ordinal(given[i], sign, type) > ordinal(reference[i], sign, type);
+        if (b->steps[i] > 0 && b->got[i] == b->wanted[i])
+            b->got[i] = nextafter(b->got[i], is_above ? INFINITY : -INFINITY);
+    }
+}
+
 bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *reference,
             const void *given, survey_block *block)
 {
@@ -47,7 +59,9 @@ bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *refe
     convert_elements(set, type, DT_F64, block->count, reference, block->wanted);
     convert_elements(set, type, DT_F64, block->count, given, block->got);
     kernels->count_steps[dtype_size(type)](block, type, reference, given);
-    kernels->judge(block, dtype_in(type, ON_FLOATS), bound_of(tolerance));
+    kernels->judge(block, type, bound_of(tolerance));
+    if (dtype_in(type, ON_I64 | ON_U64))
+        keep_order(type, reference, given, block);
     return true;
 }
 

@@ -78,6 +78,9 @@ def test_64_bit_integers_differ_by_one(server):
     case = {"op": "AddFusion", "inputs": [big(2**62, 1), big(1, 1)], "outputs": [big(2**62, 2)]}
     (out,) = post(server, "compare", case)["outputs"]
     assert (out["mismatches"], out["max_ulp_error"], out["max_abs_error"]) == (1, 1, 1)
+    case |= {"outputs": [big(2**62 + 4, 2)], "tolerance": {"atol": 2}}
+    (out,) = post(server, "compare", case)["outputs"]
+    assert (out["mismatches"], out["histogram"][-1]) == (1, {"from": 2, "to": 3, "count": 1})
 
 
 @pytest.mark.parametrize(
