@@ -27,6 +27,8 @@ void aim_shape(op_draft *draft, const case_constraints *constraints, bool is_qua
     int64_t style = rng_between(draft->rng, 0, 5), length = DRAW_FROM(draft, rows);
     if (s->rank == 0 || draft->is_example)
         return;
+    if (constraints->max_size > draft->max_size && rng_one_in(draft->rng, 3))
+        length = rng_between(draft->rng, draft->max_size, constraints->max_size);
     if (style == 0) {
         int64_t size = rng_between(draft->rng, 2, s->rank > 4 ? 2 : s->rank > 2 ? 4 : 9);
         for (int axis = 0; axis < s->rank; axis++)

@@ -9,6 +9,7 @@ enum {
     ATTEMPTS_IN_TURN = 40, /* at the datatype whose turn it is; after these any will do */
     DEFAULT_MAX_RANK = 4,
     DEFAULT_MAX_SIZE = 19,
+    LARGEST_DRAWN_SIZE = 70, /* an operator multiplies several; only a lone row is longer */
     EXAMPLE_RANK = 2,
 };
 
@@ -207,6 +208,8 @@ static op_draft start_draft(op_ctx *ctx, rng *r, const case_constraints *constra
                       .max_size =
                           constraints->max_size > 0 ? constraints->max_size : DEFAULT_MAX_SIZE,
                       .is_example = constraints->is_example};
+    if (draft.max_size > LARGEST_DRAWN_SIZE)
+        draft.max_size = LARGEST_DRAWN_SIZE;
     if (constraints->limits_rank || constraints->is_example) {
         draft.min_rank = constraints->is_example ? EXAMPLE_RANK : constraints->min_rank;
         draft.max_rank = constraints->is_example ? EXAMPLE_RANK : constraints->max_rank;

@@ -58,6 +58,11 @@ def test_cases_meet_their_constraints(op):
         assert max(map(math.prod, [*inputs, case["outputs"][0]["shape"]])) <= 150
 
 
+def test_a_generous_size_limit_keeps_cases_modest():
+    cases = generate("onnx.MatMul", "--max-size", 4096, "--count", 5)
+    assert max(math.prod(t["shape"]) for case in cases for t in case["inputs"]) < 10**5
+
+
 def test_twenty_cases_hold_each_broadcast_and_both_extreme_zero_points(products):
     sizes = [[math.prod(t["shape"]) for t in c["inputs"] + c["outputs"]] for c in products[:20]]
     assert len({(a < n, b < n) for a, b, n in sizes if min(a, b) > 1}) == 4
