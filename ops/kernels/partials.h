@@ -9,8 +9,8 @@ enum { PARTIALS = 16 };
 
 #define COMBINE_SUM(total, x) ((total) + (x))
 /* A NaN stays once it is met. */
-#define COMBINE_MAX(total, x) (((x) > (total)) | ((x) != (x)) ? (x) : (total))
-#define COMBINE_MIN(total, x) (((x) < (total)) | ((x) != (x)) ? (x) : (total))
+#define COMBINE_MAX(total, x) ((((x) > (total)) | ((x) != (x))) ? (x) : (total))
+#define COMBINE_MIN(total, x) ((((x) < (total)) | ((x) != (x))) ? (x) : (total))
 /* A NaN is passed over. */
 #define COMBINE_GREATER(total, x) ((x) > (total) ? (x) : (total))
 

@@ -40,12 +40,12 @@ static bool infer(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    const real_list *reals = &((const attrs *)node->attrs)->value_floats;
+    const real_list reals = ((const attrs *)node->attrs)->value_floats;
     tensor value = stated_value(node);
     if (!value.data && !tensor_allocate(ctx, &value))
         return false;
-    for (size_t i = 0; i < reals->count; i++)
-        element_set_real(DT_F32, value.data, i, reals->values[i]);
+    for (size_t i = 0; i < reals.count; i++)
+        element_set_real(DT_F32, value.data, i, reals.values[i]);
     strided_move move = move_whole(&value.shape);
     move.constant = value.data;
     return strided_plan(ctx, plan, &move, 1);

@@ -35,7 +35,7 @@ static bool split_as_listed(op_ctx *ctx, op_node *node, const int_argument *spli
 static bool split_evenly(op_ctx *ctx, op_node *node, int axis)
 {
     int64_t size = node->in[0].shape.dims[axis], parts = (int64_t)node->output_count;
-    if (size == SIZE_UNKNOWN)
+    if (size == SIZE_UNKNOWN || parts == 0)
         return true;
     int64_t each = size / parts + (size % parts != 0);
     bool may_be_uneven = node->opset >= NUM_OUTPUTS_OPSET;

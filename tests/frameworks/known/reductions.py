@@ -81,7 +81,7 @@ def reduced(d, function, x):
     return np.reshape(function(x, axis=axes), d.ours.shape)
 
 
-@explains("onnx onnx-reference", "MaxPool")
+@explains("onnx", "MaxPool")
 def window_with_nan_or_no_number(d):
     """A NaN may win, and a window that holds nothing above the lowest float has its own result."""
     x = real(d.inputs[0])
@@ -106,7 +106,8 @@ def negative_same_padding(d):
     return indexes(d, greatest) if d.output else ours_is(d, greatest)
 
 
-@explains("onnx onnx-reference", "MaxPool", "GlobalMaxPool", "ReduceMax", "ReduceMin")
+@explains("onnx", "MaxPool")
+@explains("onnx onnx-reference", "GlobalMaxPool", "ReduceMax", "ReduceMin")
 def tie_of_zeros(d):
     """Which of +0 and -0 wins depends on their positions."""
     return is_float(d.ours.dtype) & (real(d.ours) == 0) & (real(d.theirs) == 0)
@@ -146,14 +147,6 @@ def overflow_or_overhang(d):
     overhangs = bool(a.get("ceil_mode") and a.get("count_include_pad") and "pads" not in a)
     overflows = onnx_taps(d, is_wild(d.inputs[0]), False).any(0)
     return (overhangs | overflows) & ours_is(d, window_mean(d))
-
-
-@explains("onnx-reference", "AveragePool")
-def nan_taken_for_padding(d):
-    """The evaluator leaves NaN out of a mean, and sums 16-bit floats in 16 bits."""
-    has_nan = onnx_taps(d, np.isnan(real(d.inputs[0])), False).any(0)
-    overflows = onnx_taps(d, is_wild(d.inputs[0]), False).any(0)
-    return (has_nan | overflows | (d.ours.itemsize == 2)) & ours_is(d, window_mean(d))
 
 
 @explains("onnx onnx-reference", "LogSoftmax")
@@ -225,7 +218,9 @@ def doubling_by_halves(d):
 def nan_in_the_vector_loop(d):
     """Along the last axis, the vector loop has no rule for NaN."""
     x = d.inputs[0]
-    return (d.inputs[1].item() + 1) % x.ndim == 0 and x.shape[-1] >= 4 and np.isnan(x).any(-1)
+    axis = d.inputs[1].item() % x.ndim
+    is_vectorized = x.shape[axis] >= 4 and np.prod(x.shape[axis + 1 :]) == 1
+    return is_vectorized & np.isnan(x).any(axis)
 
 
 @explains("circle", "AveragePool2D", "MaxPool2D")

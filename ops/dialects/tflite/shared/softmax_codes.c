@@ -167,6 +167,11 @@ static float one_over_one_plus(float x, const void *unused)
     return 1 / (1 + x);
 }
 
+static double exponential_f64(double x)
+{
+    return exp_f64(x);
+}
+
 static double one_over_one_plus_f64(double x)
 {
     return 1 / (1 + x);
@@ -175,7 +180,8 @@ static double one_over_one_plus_f64(double x)
 /* table16_fill in FP64, for results from 0 to 1. */
 static void fill_in_fp64(table16 *table, double (*function)(double), double first, double last)
 {
-    const double codes_per_unit = 32768, steps = COUNT_OF(table->entries) - 1;
+    const double codes_per_unit = 32768;
+    const int steps = (int)COUNT_OF(table->entries) - 1;
     for (int i = 0; i <= steps; i++) {
         double at[3];
         for (int half = 0; half < 3; half++)
@@ -195,7 +201,7 @@ static void prepare_wide(const op_node *node, float beta, softmax_recipe *r)
         table16_fill(&r->reciprocal, one_over_one_plus, NULL, table16_span(1 / steps, INT16_MIN),
                      unit);
     } else {
-        fill_in_fp64(&r->exponential, exp_f64, -10, 0);
+        fill_in_fp64(&r->exponential, exponential_f64, -10, 0);
         fill_in_fp64(&r->reciprocal, one_over_one_plus_f64, 0, 1);
     }
     float scale = tensor_scale(&node->in[0]);
