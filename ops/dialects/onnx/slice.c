@@ -62,7 +62,8 @@ static bool infer(op_ctx *ctx, op_node *node)
     slice_lists l = lists_of(node);
     const int_argument all[] = {l.starts, l.ends, l.axes, l.steps};
     for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (!require_list(ctx, &all[i]) || !require_count(ctx, &all[i], l.starts.count, "as many as starts"))
+        if (!require_list(ctx, &all[i]) ||
+            !require_count(ctx, &all[i], l.starts.count, "as many as starts"))
             return false;
     tensor *out = &node->out[0];
     int rank = node->in[0].shape.rank;

@@ -149,13 +149,27 @@ def overflow_or_overhang(d):
     return (overhangs | overflows) & ours_is(d, window_mean(d))
 
 
+def row_axes(d):
+    rank, is_old = d.inputs[0].ndim, d.case.get("opset", 13) < 13
+    axis = d.attributes.get("axis", 1 if is_old else -1) % rank
+    return tuple(range(axis, rank)) if is_old else axis
+
+
 @explains("onnx onnx-reference", "LogSoftmax")
 def undefined_row(d):
     """A row with NaN, Infinity or only -Infinity has no softmax; the framework gives numbers."""
-    x, old = real(d.inputs[0]), d.case.get("opset", 13) < 13
-    axis = d.attributes.get("axis", 1 if old else -1) % x.ndim
-    greatest = x.max(tuple(range(axis, x.ndim)) if old else axis, keepdims=True)
+    greatest = real(d.inputs[0]).max(row_axes(d), keepdims=True)
     return ~np.isfinite(greatest) & np.isnan(real(d.ours))
+
+
+@explains("onnx-reference", "Softmax", "LogSoftmax")
+def one_axis_and_16_bit_steps(d):
+    """The evaluator ignores the rows of opsets before 13, and rounds each step to 16 bits."""
+    x = real(d.inputs[0])
+    x = x - x.max(row_axes(d), keepdims=True)
+    logarithm = x - np.log(np.exp(x).sum(row_axes(d), keepdims=True))
+    applies = d.case.get("opset", 13) < 13 or d.ours.itemsize == 2
+    return applies & ours_is(d, logarithm if "Log" in d.case["op"] else np.exp(logarithm))
 
 
 @explains("onnx", "LayerNormalization")
