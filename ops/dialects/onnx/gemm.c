@@ -95,7 +95,7 @@ const op_def onnx_gemm[] = ONNX_VERSIONS(
     .name = "Gemm", .summary = "alpha * A * B + beta * C, for matrices A and B.",
     .notes = "From opset 29, A may have any rank from 1. With beta 0, C is not read. Integers "
              "wrap, and cannot be scaled. " SUM_NOTES,
-    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "gemm", .outputs = PORTS({"Y"}),
+    .verified = ONNX_VERIFIED, .meaning = "gemm", .outputs = PORTS({"Y"}),
     .attrs = ATTRS(attrs,
                    {ATTR(attrs, alpha, ATTR_F32), .fallback = "1", .doc = "Scales the product.",
                     .samples = "1|1|0.5|-1.3"},

@@ -1,4 +1,9 @@
+import json
+import tempfile
+
 import numpy as np
+from program import output_of
+from tensors import to_array
 
 from known import explains
 
@@ -30,11 +35,22 @@ def int16_weights(d):
 
 @explains("circle", *CIRCLE_LAYERS)
 def ratio_precision(d):
-    """ONE derives the ratio in another precision, which shows only beside a tie."""
-    *_, bias = d.case["inputs"]
-    if bias["datatype"] != "INT32" or len(d.inputs) < 3:
+    """ONE derives the ratio in another precision; with the stand-in's, opserve agrees."""
+    if d.inputs[1].dtype.itemsize > 1:
         return False
-    output_scale = d.case["outputs"][0]["quantization"]["scale"]
-    steps = d.inputs[-1] * np.asarray(bias["quantization"]["scale"]) / output_scale
-    is_on_edge = (np.abs(d.inputs[-1]) > 1e6) & (np.abs(steps % 1 - 0.5) < 1e-4)
-    return is_on_edge & (np.abs(d.ours.astype(int) - d.theirs) == 1)
+    precision = "mixed" if d.inputs[1].dtype == np.uint8 else "double"
+    case = d.case | {"arithmetic": {"precision": precision}}
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(case, file)
+        file.flush()
+        rerun = json.loads(output_of("run", file.name))["outputs"][0]
+    return to_array(rerun) == d.theirs
+
+
+@explains("onnx", "ConvInteger", "MatMulInteger", "QLinearConv", "QLinearMatMul")
+def saturated_pairs(d):
+    """With UINT8 and INT8 operands, onnxruntime on AVX2 saturates pairs of products at 16 bits."""
+    data, weights = d.inputs[0], d.inputs[3 if "QLinear" in d.case["op"] else 1]
+    if data.dtype == weights.dtype:
+        return False
+    return 2 * np.abs(data.astype(int)).max() * np.abs(weights.astype(int)).max() > 32767

@@ -145,6 +145,8 @@ static void draft_layer(op_draft *draft, integer_layer form, layer_draft layer)
         layer.output->dtype = in[OUTPUT_ZERO_POINT].dtype = layer.input->dtype;
     if (!is_rescaled)
         layer.output = &unused;
+    if (!is_rescaled && !rng_one_in(draft->rng, 4))
+        layer.channel_axis = -1;
     layer.is_symmetric = rng_one_in(draft->rng, 2);
     draft_layer_values(draft, &layer);
     spell_out(draft, layer.input, is_rescaled ? &in[INPUT_SCALE] : NULL, &in[INPUT_ZERO_POINT]);

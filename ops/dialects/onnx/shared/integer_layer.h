@@ -19,9 +19,8 @@ bool prepare_integer_matmul(op_ctx *ctx, const op_node *node, op_plan *plan, int
 void propose_integer_matmul(op_draft *draft, integer_layer form);
 
 #define SUMS_ONLY_NOTES                                                                            \
-    "Sums wrap in 32 bits. On x86-64 without VNNI, onnxruntime may saturate pairs of UINT8 * "     \
-    "INT8 "                                                                                        \
-    "products at 16 bits; opserve never does."
+    "Sums wrap in 32 bits. With one UINT8 and one INT8 operand, onnxruntime on AVX2 saturates "    \
+    "pairs of products at 16 bits; opserve never does."
 #define RESCALED_NOTES                                                                             \
     "As in onnxruntime, the ratio of the scales and its product with the sum are FP32, and ties "  \
     "go to even. " SUMS_ONLY_NOTES

@@ -68,13 +68,12 @@ bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, const contracti
                                       (float_recipe){1, 1, range.min, range.max});
     }
     size_t channels = contraction_channels(node, c);
-    bool is_rescaled = node->out[0].dtype != DT_I32;
+
     int32_t *zero_points = ctx_alloc(ctx, channels, sizeof *zero_points);
     rescaler *rescalers = ctx_alloc(ctx, channels, sizeof *rescalers);
     integer_recipe recipe = {tensor_zero_point(input), zero_points, how->sums_in_64_bits,
-                             is_rescaled ? rescalers : NULL};
-    if (!zero_points || !rescalers ||
-        (is_rescaled && !fused_code_range(ctx, node, activation, &recipe.range)))
+                             rescalers};
+    if (!zero_points || !rescalers || !fused_code_range(ctx, node, activation, &recipe.range))
         return false;
     if (how->has_xnnpack_range)
         recipe.range = xnnpack_code_range(node, activation);
@@ -84,8 +83,7 @@ bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, const contracti
     }
     for (size_t i = 0; i < channels; i++) {
         zero_points[i] = (int32_t)filter->quant.zero_points[filter->quant.count > 1 ? i : 0];
-        if (is_rescaled)
-            rescalers[i] = channel_rescaler(node, c, how, i);
+        rescalers[i] = channel_rescaler(node, c, how, i);
     }
     recipe.tail = how->tail;
     if (how->tail > 0)
@@ -157,9 +155,10 @@ static bool is_consistent(const window *w)
     return true;
 }
 
-static bool has_gaps(const window *w)
+static bool is_same_with_gaps(const window *w)
 {
-    return w->axes[0].stride > w->axes[0].kernel || w->axes[1].stride > w->axes[1].kernel;
+    return w->padding == PADDING_SAME_UPPER &&
+           (w->axes[0].stride > w->axes[0].kernel || w->axes[1].stride > w->axes[1].kernel);
 }
 
 /* XNNPACK subtracts without sign, and so misplaces a SAME window that needs less than no padding.
@@ -176,7 +175,7 @@ static bool follow_optimized(op_ctx *ctx, const op_node *node, layer_kind kind,
                              const contraction *c, layer_arithmetic *how)
 {
     dtype type = node->in[c->input.port].dtype;
-    if (kind == DEPTHWISE_CONV && !c->has_bias && dtype_in(type, TFLITE_BYTES))
+    if (kind == DEPTHWISE_CONV && !c->has_bias && type != DT_I16)
         return refuse_arithmetic(ctx, node, "without a bias, on which that kernel crashes");
     if (kind == TRANSPOSE_CONV && !is_consistent(&c->window))
         return refuse_arithmetic(
@@ -202,7 +201,7 @@ static bool follow_xnnpack(op_ctx *ctx, const op_node *node, layer_kind kind, co
     int activation = ((const layer_attrs *)node->attrs)->fused_activation_function;
     bool is_declined =
         type == DT_I16 || kind == BATCH_MATMUL || activation > FUSED_RELU6 ||
-        (kind == TRANSPOSE_CONV && (has_gaps(&c->window) || !is_consistent(&c->window)));
+        (kind == TRANSPOSE_CONV && (is_same_with_gaps(&c->window) || !is_consistent(&c->window)));
     if (is_declined)
         return follow_optimized(ctx, node, kind, c, how);
     if (kind == DEPTHWISE_CONV && !c->has_bias)
@@ -228,12 +227,12 @@ static bool follow_arithmetic(op_ctx *ctx, const op_node *node, layer_kind kind,
     case ARITHMETIC_OPTIMIZED:
         return follow_optimized(ctx, node, kind, c, how);
     case ARITHMETIC_LITERT:
-        if (kind == FULLY_CONNECTED) {
-            how->precision = RATIO_DOUBLE;
+        how->precision = RATIO_DOUBLE;
+        if (kind == FULLY_CONNECTED)
             how->rounding = ROUND_FP64_HALF_AWAY;
-        }
         return true;
     case ARITHMETIC_MICRO:
+        how->precision = RATIO_DOUBLE;
         return type != DT_U8 || refuse_arithmetic(ctx, node, "on UINT8, which TFLite Micro lacks");
     default:
         return true;
