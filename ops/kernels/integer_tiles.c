@@ -73,6 +73,22 @@ static void widen(int16_t *to, const int8_t *from, size_t pairs, const int8_t *z
     for (size_t i = 0; i < pairs * 2 * LANES; i++)
         to[i] = (int16_t)(from[i] - zero_points[i / 2 % LANES]);
 }
+
+static void lone_row(const tile *t, const int8_t *zero_points)
+{
+    uint32_t sums[LANES];
+    int16_t pair[2 * LANES];
+    memcpy(sums, t->initial, sizeof sums);
+    const int8_t *w = t->weights;
+    for (size_t run = 0; run < t->runs; run++) {
+        const int16_t *x = (const int16_t *)t->input + t->row_starts[0] + t->run_starts[run];
+        for (size_t i = 0; i < t->run_length; i += 2, w += 2 * (size_t)LANES) {
+            widen(pair, w, 1, zero_points);
+            add_pair(sums, x + i, x + i + 1, 0, pair);
+        }
+    }
+    memcpy(t->sums, sums, sizeof sums);
+}
 #endif
 
 SPECIALIZED void centre_rows(block_copy b, size_t columns, bool are_adjacent, uint8_t flip,
@@ -95,4 +111,5 @@ static void centre(const block_copy *b, uint8_t flip, int16_t zero_point)
         centre_rows(*b, b->columns, b->from_column_step == 1, flip, zero_point);
 }
 
-const integer_tile_kernels ISA_NAME(integer_tiles) = {dense, depthwise, requantize, centre, widen};
+const integer_tile_kernels ISA_NAME(integer_tiles) = {dense,      depthwise, lone_row,
+                                                      requantize, centre,    widen};

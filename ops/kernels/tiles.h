@@ -66,6 +66,8 @@ typedef struct {
 
 typedef struct {
     tile_fn *dense, *depthwise;
+    /* A dense tile of one row, whose weights are still the INT8 that `widen` takes. */
+    void (*lone_row)(const tile *t, const int8_t *zero_points);
     void (*requantize)(const tile_output *o, const lane_rescalers *r);
     /* Each byte becomes the INT16 (byte ^ flip) - zero_point, the byte being unsigned. */
     void (*centre)(const block_copy *b, uint8_t flip, int16_t zero_point);

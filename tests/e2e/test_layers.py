@@ -181,8 +181,9 @@ def test_float_sums_ascend(run, rows):
     np.testing.assert_array_equal(np.float32(got), expected)
 
 
-def test_extreme_bytes_do_not_saturate(run):
-    a, b = np.full((7, 301), 255), np.full((301, 19), -128)
+@pytest.mark.parametrize("rows", [1, 7])
+def test_extreme_bytes_do_not_saturate(run, rows):
+    a, b = np.full((rows, 301), 255), np.full((301, 19), -128)
     got = run("onnx.MatMulInteger", [tensor(a, "UINT8"), tensor(b, "INT8")])
     np.testing.assert_array_equal(got, a @ b)
 

@@ -71,14 +71,23 @@ static void store_words(const tile_job *job, const block *b)
         kernels->copy(&(block_copy){out, b->sums, b->rows, lanes, row_step, LANES, 1});
 }
 
-static tile_fn *tile_kernel(const tile_job *job)
+/* Widening a panel of integer weights repays itself from the second row on. */
+static bool widens_weights(const contraction_plan *p)
+{
+    return !p->is_float && (p->tiling->is_depthwise || p->tiling->band_positions > 1);
+}
+
+static void sum_tile(const tile_job *job, const panel *panel, const tile *t)
 {
     bool is_depthwise = job->plan->tiling->is_depthwise;
     const float_tile_kernels *floats = KERNEL(job->set, float_tiles);
     const integer_tile_kernels *integers = KERNEL(job->set, integer_tiles);
     if (job->plan->is_float)
-        return is_depthwise ? floats->depthwise : floats->dense;
-    return is_depthwise ? integers->depthwise : integers->dense;
+        (is_depthwise ? floats->depthwise : floats->dense)(t);
+    else if (widens_weights(job->plan))
+        (is_depthwise ? integers->depthwise : integers->dense)(t);
+    else
+        integers->lone_row(t, panel->zero_points);
 }
 
 static void run_panel(const tile_job *job, band_place at, size_t index, const void *input,
@@ -102,8 +111,9 @@ static void run_panel(const tile_job *job, band_place at, size_t index, const vo
         size_t left = rows - row;
         b.rows = left <= BLOCK_ROWS ? left : left < BLOCK_ROWS + 8 ? BLOCK_ROWS / 2 : BLOCK_ROWS;
         b.index = start + (first + row) * step->position;
-        tile_kernel(job)(&(tile){input, weights, t->row_starts + row, t->run_starts, b.rows,
-                                 t->runs, t->run_length, b.panel->initial, &sums});
+        sum_tile(job, b.panel,
+                 &(tile){input, weights, t->row_starts + row, t->run_starts, b.rows, t->runs,
+                         t->run_length, b.panel->initial, &sums});
         if (b.panel->finisher == FINISH_ELEMENTS)
             store_elements(job, &b);
         else if (b.panel->finisher == FINISH_CODES)
@@ -130,11 +140,11 @@ static void run_items(void *state, size_t begin, size_t end, size_t worker)
         size_t start = operand_start(&p->c, &panels, at.batch, at.slice);
         for (size_t i = first; i < smaller(first + job->panels_per_part, t->panels); i++) {
             const void *weights = packed->values + (start + i) * packed->panel_bytes;
-            if (!p->is_float)
+            if (widens_weights(p))
                 KERNEL(job->set, integer_tiles)
                     ->widen((int16_t *)widened, weights, t->runs * t->run_length / 2,
                             packed->panels[at.slice * t->panels + i].zero_points);
-            run_panel(job, at, i, input, p->is_float ? weights : widened);
+            run_panel(job, at, i, input, widens_weights(p) ? widened : weights);
         }
     }
 }
@@ -150,7 +160,7 @@ bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
     size_t unit = p->is_float ? 1 : PANELS_PER_LINE;
     tile_job job = {ctx->isa, node, p, weights, .panels_per_part = parts_of(share, unit) * unit};
     job.parts = parts_of(t->panels, job.panels_per_part);
-    job.widened_bytes = p->is_float ? 0 : weights->panel_bytes * sizeof(int16_t);
+    job.widened_bytes = widens_weights(p) ? weights->panel_bytes * sizeof(int16_t) : 0;
     job.scratch_bytes =
         job.widened_bytes +
         parts_of((t->staged_count + 1) * staged_size(p), ARENA_ALIGNMENT) * ARENA_ALIGNMENT;

@@ -12,6 +12,13 @@ static inline __m256i load(const void *from)
     return _mm256_loadu_si256(from);
 }
 
+static inline __m256i broadcast_pair(const int16_t *from)
+{
+    int32_t pair;
+    memcpy(&pair, from, sizeof pair);
+    return _mm256_set1_epi32(pair);
+}
+
 static inline __m256i add_products(__m256i sum, __m256i pairs, __m256i weights)
 {
     sum = _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, weights));
@@ -37,9 +44,7 @@ SPECIALIZED void dense_rows(const tile *t, size_t first, size_t rows)
             __m256i w_low = load(w), w_high = load(w + LANES);
             UNROLLED for (size_t r = 0; r < rows; r++)
             {
-                int32_t pair;
-                memcpy(&pair, x[r] + i, sizeof pair);
-                __m256i pairs = _mm256_set1_epi32(pair);
+                __m256i pairs = broadcast_pair(x[r] + i);
                 low[r] = add_products(low[r], pairs, w_low);
                 high[r] = add_products(high[r], pairs, w_high);
             }
@@ -208,17 +213,42 @@ SPECIALIZED size_t centre_vectors(int16_t *to, const uint8_t *from, size_t count
     return i + 8;
 }
 
+/* The zero points of one half of the lanes, each twice. */
+static inline __m256i paired_zero_points(const int8_t *zero_points, size_t half)
+{
+    __m128i zeros = _mm_loadl_epi64((const void *)(zero_points + 8 * half));
+    return _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(zeros, zeros));
+}
+
+static inline __m256i widened(const __m128i *bytes, __m256i zero_points)
+{
+    return _mm256_sub_epi16(_mm256_cvtepi8_epi16(_mm_loadu_si128(bytes)), zero_points);
+}
+
 static void widen(int16_t *to, const int8_t *from, size_t pairs, const int8_t *zero_points)
 {
-    __m128i zeros = _mm_loadu_si128((const void *)zero_points);
-    const __m256i zero[2] = {_mm256_cvtepi8_epi16(_mm_unpacklo_epi8(zeros, zeros)),
-                             _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(zeros, zeros))};
-    for (size_t pair = 0; pair < pairs; pair++) {
-        UNROLLED for (size_t half = 0; half < 2; half++)
-        {
-            __m128i bytes = _mm_loadu_si128((const __m128i *)from + 2 * pair + half);
-            _mm256_storeu_si256((__m256i *)to + 2 * pair + half,
-                                _mm256_sub_epi16(_mm256_cvtepi8_epi16(bytes), zero[half]));
+    const __m256i low = paired_zero_points(zero_points, 0),
+                  high = paired_zero_points(zero_points, 1);
+    for (size_t i = 0; i < 2 * pairs; i += 2) {
+        _mm256_storeu_si256((__m256i *)to + i, widened((const __m128i *)from + i, low));
+        _mm256_storeu_si256((__m256i *)to + i + 1, widened((const __m128i *)from + i + 1, high));
+    }
+}
+
+static void lone_row(const tile *t, const int8_t *zero_points)
+{
+    const __m256i low_zero = paired_zero_points(zero_points, 0),
+                  high_zero = paired_zero_points(zero_points, 1);
+    __m256i low = load(t->initial), high = load(t->initial + 8);
+    const __m128i *w = t->weights;
+    for (size_t run = 0; run < t->runs; run++) {
+        const int16_t *x = (const int16_t *)t->input + t->row_starts[0] + t->run_starts[run];
+        for (const int16_t *end = x + t->run_length; x < end; x += 2, w += 2) {
+            __m256i pairs = broadcast_pair(x);
+            low = add_products(low, pairs, widened(w, low_zero));
+            high = add_products(high, pairs, widened(w + 1, high_zero));
         }
     }
+    _mm256_storeu_si256(t->sums, low);
+    _mm256_storeu_si256((__m256i *)t->sums + 1, high);
 }

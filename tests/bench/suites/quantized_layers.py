@@ -1,6 +1,6 @@
 import numpy as np
 from kernels import kernel_row, opserve_kernel, tensor, tflite_peer
-from measure import wanted
+from measure import race, wanted
 
 TITLE = "INT8 layers against XNNPACK"
 METHOD = (
@@ -74,7 +74,17 @@ def layer(op, size, depth, channels, kernel, stride, activation):
     return case, terms
 
 
+def two_threads(name):
+    case, terms = layer("CONV_2D", 56, 128, 256, 3, 1, "RELU")
+    with opserve_kernel(case, 2) as (two, output), opserve_kernel(case) as (one, alone):
+        assert output == alone, name
+        amount = len(output) * terms / 1e9
+        return race(name, two, one, "one thread", amount, "GMAC/s", target=1.7)
+
+
 def rows():
+    if wanted(name := "Two threads: CONV_2D 3×3/1, 56², 128→256"):
+        yield two_threads(name)
     for network, layers in NETWORKS.items():
         for op, size, depth, channels, kernel, stride, activation in layers:
             window = "" if op == "FULLY_CONNECTED" else f" {kernel}×{kernel}/{stride}"
