@@ -1,6 +1,6 @@
 import numpy as np
 from kernels import kernel_row, opserve_kernel, tensor, tflite_peer
-from measure import race, wanted
+from measure import USES_CPU_TIME, race, wanted
 
 TITLE = "INT8 layers against XNNPACK"
 METHOD = (
@@ -83,7 +83,7 @@ def two_threads(name):
 
 
 def rows():
-    if wanted(name := "Two threads: CONV_2D 3×3/1, 56², 128→256"):
+    if not USES_CPU_TIME and wanted(name := "Two threads: CONV_2D 3×3/1, 56², 128→256"):
         yield two_threads(name)
     for network, layers in NETWORKS.items():
         for op, size, depth, channels, kernel, stride, activation in layers:
