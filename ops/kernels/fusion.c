@@ -94,7 +94,7 @@ BINARY_ROW(squared_difference_f16, NO_ARGS, uint16_t, uint16_t, half_squared_dif
 ALWAYS_INLINE float exp_of_wide(double t)
 {
     float high = (float)t, low = (float)(t - high), e = exp_f32(high);
-    return (fabsf(high) < 128) & (e < INFINITY) ? fmaf(e, low, e) : e;
+    return ((fabsf(high) < 128) & (e < INFINITY)) ? fmaf(e, low, e) : e;
 }
 
 UNARY_ROW(affine_exponential_f32, real_args, float, float, exp_of_wide(args.alpha *x + args.beta))

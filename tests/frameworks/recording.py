@@ -19,7 +19,7 @@ def vector_file(op):
 
 
 def choose(cases, count):
-    """Takes each combination of datatypes in turn; within one, the fullest small case first."""
+    """Takes each combination of datatypes and enums in turn, preferring cases of modest size."""
 
     def preference(case):
         size = len(json.dumps(case))
@@ -28,7 +28,9 @@ def choose(cases, count):
     groups = {}
     for case in sorted(cases, key=preference):
         datatypes = {t.get("datatype") for t in case["inputs"] if t}
-        groups.setdefault((frozenset(datatypes), case["outputs"][0]["datatype"]), []).append(case)
+        enums = {value for value in case.get("attributes", {}).values() if isinstance(value, str)}
+        kind = (frozenset(datatypes), case["outputs"][0]["datatype"], frozenset(enums))
+        groups.setdefault(kind, []).append(case)
     in_turn = itertools.chain.from_iterable(itertools.zip_longest(*groups.values()))
     return [case for case in in_turn if case][:count]
 

@@ -28,7 +28,10 @@ def workloads(shape):
     x, y = random.standard_normal((2, *shape), np.float32)
     channels = random.standard_normal(shape[-1], np.float32)
     codes = [
-        tensor(random.integers(-128, 128, shape, np.int8), quantization={"scale": scale})
+        tensor(
+            random.integers(-128, 128, shape, np.int8),
+            quantization={"scale": scale, "zero_point": 0},
+        )
         for scale in (0.05, 0.03)
     ]
     outputs = [{"quantization": {"scale": 0.06, "zero_point": -9}}]

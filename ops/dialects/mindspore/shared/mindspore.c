@@ -62,9 +62,11 @@ bool mindspore_check_aligned(op_ctx *ctx, const tensor *x, const tensor *t, int 
     if (x->shape.rank == RANK_UNKNOWN || t->shape.rank == RANK_UNKNOWN)
         return true;
     if (axis < 0 || axis + t->shape.rank > x->shape.rank)
-        return fail_shape(ctx, t, "%s has rank %d, but %s has only %d axes from axis %d on",
-                          t->name, t->shape.rank, x->name, x->shape.rank - (axis > 0 ? axis : 0),
-                          axis > 0 ? axis : 0);
+        return fail_shape(ctx, t,
+                          "%s has rank %d, which from axis %d on does not fit in %s, of rank %d; "
+                          "give it fewer axes, or %s more",
+                          t->name, t->shape.rank, axis > 0 ? axis : 0, x->name, x->shape.rank,
+                          x->name);
     for (int i = 0; i < t->shape.rank; i++) {
         int64_t given = t->shape.dims[i], wanted = x->shape.dims[axis + i];
         if (given != wanted && given != SIZE_UNKNOWN && wanted != SIZE_UNKNOWN)
