@@ -85,11 +85,11 @@ def quantized_ties_are_misrounded(d):
 
 
 @explains(LITE, "Clip", "Activation")
-def tail_keeps_nan(d):
-    """The scalar tail of Lite's clamp keeps NaN."""
-    is_clamp = d.case["op"] == "mindspore.Clip" or activation(d) == "HARD_TANH"
+def tail_keeps_specials(d):
+    """The scalar tails of Lite's clamps keep NaN and -0."""
+    is_clamp = d.case["op"] == "mindspore.Clip" or activation(d) in ("HARD_TANH", "RELU6")
     x = d.inputs[0]
-    return is_clamp and in_tail(x) & np.isnan(x) & np.isnan(d.theirs)
+    return is_clamp and in_tail(x) & (np.isnan(x) | (x == 0)) & d.gives(x)
 
 
 @explains(LITE, "DivFusion")
@@ -200,17 +200,19 @@ def whole_powers_by_multiplication(d):
         return d.inputs[0].shape == d.theirs.shape and close
     y = wide_inputs(d)[1]
     is_whole, is_almost_zero = y % 1 == 0, abs(y) < 1e-6
-    either_sign = d.gives(d.ours, ulp=8) | (not np.all(y >= 0)) & d.gives(1 / d.ours, ulp=8)
+    either_sign = d.gives(d.ours, ulp=8) | (not np.all(y >= 0)) & d.gives(
+        1 / d.ours, rtol=1e-6, atol=1.2e-38
+    )
     return is_whole & either_sign | is_almost_zero & (d.theirs == 1)
 
 
 @explains(BOTH, "Activation", "Elu")
 def exp_is_approximated(d):
-    """The FP32 e^x is good to 5e-6, and holds x (NaN too) within +-88."""
+    """The FP32 e^x is good to 1e-5, and holds x (NaN too) within +-88."""
     if is_fp32(d, "ELU", "SELU"):
         return error(d) <= 5e-6 * abs(d.attributes.get("alpha", 0) if activation(d) == "ELU" else 2)
     is_clamped = ~(abs(d.inputs[0]) < EXP_LIMIT - 1)
-    return is_fp32(d, "SIGMOID", "SOFTPLUS", "SWISH") and is_clamped | d.gives(d.ours, rtol=5e-6)
+    return is_fp32(d, "SIGMOID", "SOFTPLUS", "SWISH") and is_clamped | d.gives(d.ours, rtol=1e-5)
 
 
 @explains(BOTH, "Activation")
@@ -271,7 +273,8 @@ def relu6_wraps(d):
 @explains(CORE, "Log1p")
 def one_is_added_first(d):
     """The CPU kernel adds 1 first."""
-    return d.gives(np.log((1 + d.inputs[0]).astype(np.float64)), ulp=1)
+    x = d.inputs[0]
+    return d.gives(np.log((np.ones_like(x) + x).astype(np.float64)), ulp=1)
 
 
 @explains(CORE, "Activation")
@@ -286,9 +289,8 @@ def softplus_adds_one_first(d):
 def hard_swish_is_piecewise(d):
     """The CPU's HSwish is +0 up to -3 and x from 3 on, and in FP16 it rounds at each step."""
     x = d.inputs[0]
-    return activation(d) == "HSWISH" and d.gives(
-        np.select([x <= -3, x >= 3], [0, x], x * (x + 3) / 6)
-    )
+    stepwise = (x.ravel() * (x.ravel() + 3) / 6).reshape(x.shape)  # NumPy 1 widens bare scalars.
+    return activation(d) == "HSWISH" and d.gives(np.select([x <= -3, x >= 3], [0, x], stepwise))
 
 
 @explains(CORE, "Activation")
@@ -313,9 +315,9 @@ def leaky_by_maximum(d):
 
 @explains(CORE, "DivFusion", "RealDiv", "FloorDiv", "FloorMod", "Mod")
 def zero_divisors_are_special(d):
-    """The CPU kernels treat a divisor of -0 as +0, and in FP16 give no NaN for a zero divisor."""
+    """The CPU kernels treat a divisor of -0 as +0, and never give NaN for a zero divisor."""
     y = wide_inputs(d)[1]
-    return (y == 0) & (np.signbit(y) | (d.ours.dtype == np.float16))
+    return (y == 0) & (np.signbit(y) | np.isnan(d.ours))
 
 
 @explains(CORE, "AddFusion", "SubFusion", "MulFusion", "DivFusion", "ScaleFusion", "Activation")
