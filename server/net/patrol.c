@@ -8,8 +8,8 @@ enum {
     PATIENCE_MS = 1000,      /* no connection gives way to others before this */
     DRAIN_PATIENCE_MS = 250, /* for a request that may be on its way */
     HALF_CLOSED_MS = 500, /* for a client that closed only its sending side, which looks the same */
-    LINGER_MS = 2000,        /* of silence */
-    SHORTAGE_MS = 3000,      /* how long memory counts as short after a refusal */
+    SILENCE_MS = 2000,    /* after which a client may have left */
+    SHORTAGE_MS = 3000,   /* how long memory counts as short after a refusal */
     LARGE_HOLDING = 64 << 10,
 };
 
@@ -70,22 +70,18 @@ static void inspect(connection *c, uint64_t now)
             connection_drop(c);
         return;
     }
-    bool is_too_slow = now - c->since_ms >= time_allowed_ms(c), has_left = false;
-    if (c->phase == PHASE_LINGERING) {
-        has_left = measure_pace(c, now, LINGER_MS) == 0;
-    } else if (c->phase != PHASE_IDLE) {
-        double pace = measure_pace(c, now, PATIENCE_MS);
-        /* libmicrohttpd misses a close that arrives together with part of a request. */
-        has_left = pace == 0 && c->phase == PHASE_RECEIVING && client_has_left(c);
-        if (pace >= 0 && holds_up_others(c, pace, now)) {
-            is_too_slow = true;
-            c->loop->service->evictions++;
-        }
-    }
-    if (has_left)
+    bool is_in_transfer = c->phase == PHASE_RECEIVING || c->phase == PHASE_SENDING;
+    double pace = measure_pace(c, now, is_in_transfer ? PATIENCE_MS : SILENCE_MS);
+    /* libmicrohttpd misses a close that arrives together with part of a request. */
+    if (pace == 0 &&
+        (c->phase == PHASE_LINGERING || (c->phase != PHASE_SENDING && client_has_left(c)))) {
         connection_drop(c);
-    else if (is_too_slow)
+    } else if (now - c->since_ms >= time_allowed_ms(c)) {
         drop_as_too_slow(c);
+    } else if (is_in_transfer && pace >= 0 && holds_up_others(c, pace, now)) {
+        drop_as_too_slow(c);
+        c->loop->service->evictions++;
+    }
 }
 
 void patrol_connections(net_loop *loop)

@@ -36,7 +36,7 @@ def run(target, options):
         command += sorted(seeds.iterdir(), key=lambda path: int(path.name))[: options.runs]
     else:
         command += [f"-max_total_time={options.seconds}", f"-runs={options.runs}", "-timeout=60"]
-        command += [f"-seed={options.seed}", "-print_final_stats=1", corpus, seeds]
+        command += [f"-seed={options.seed}", "-entropic=0", corpus, seeds]
     extra = {"FUZZ_STARVE": "1"} if options.starve else {}
     done = subprocess.run(
         command,
