@@ -49,6 +49,8 @@ def seeds_request():
         length = f"Inference-Header-Content-Length:{len(head)}"
         return request("POST", path, head + X.tobytes(), length, *headers)
 
+    suite = {"op": "circle.LeakyRelu", "seed": 1, "count": 2}
+    yield request("POST", "/api/v1/cases", encode(suite))
     for path in ["/api/v1/ops/PReLU", "/api/v1/models", "/v2", "/v2/health/ready", "/metrics"]:
         yield request("GET", path)
     binary = {"datatype": "FP32", "shape": X.shape, "parameters": {"binary_data_size": X.nbytes}}
@@ -58,8 +60,6 @@ def seeds_request():
         yield request("POST", "/api/v1/run", compress(encode(CASE)), f"Content-Encoding:{coding}")
     for media in ["npy", "npz", "safetensors"]:
         yield request("POST", "/api/v1/run", encode(CASE), f"Accept:application/x-{media};q=0.9")
-    suite = {"op": "circle.LeakyRelu", "seed": 1, "count": 2}
-    yield request("POST", "/api/v1/cases", encode(suite))
     model = "/v2/models/onnx.LeakyRelu"
     infer = {"id": "1", "inputs": [CASE["inputs"][0] | {"name": "X"}], "outputs": [{"name": "Y"}]}
     yield request("POST", f"{model}/infer", encode(infer | {"parameters": {"alpha": 0.5}}))
