@@ -93,7 +93,8 @@ const op_def onnx_gemm[] = ONNX_VERSIONS(
      SINCE(11, ONNX_WIDE_NUMBERS, INPUTS(PORT_OPTIONAL)),
      SINCE(13, ONNX_WIDE_NUMBERS | ON_BF16, INPUTS(PORT_OPTIONAL))),
     .name = "Gemm", .summary = "alpha * A * B + beta * C, for matrices A and B.",
-    .notes = "From opset 29, A may have any rank from 1. With beta 0, C is not read. Integers "
+    .notes = "FP16 and BF16 are rounded once, at the end. From opset 29, A may have any rank from "
+             "1. With beta 0, C is not read. Integers "
              "wrap, and cannot be scaled. " SUM_NOTES,
     .verified = ONNX_VERIFIED, .meaning = "gemm", .outputs = PORTS({"Y"}),
     .attrs = ATTRS(attrs,

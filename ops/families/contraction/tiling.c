@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* A band's staged input stays in the second-level cache while the panels pass over it. A depthwise
- * one is read by a single panel, and stays in the first. */
-enum { DENSE_BAND_BYTES = 160 << 10, DEPTHWISE_BAND_BYTES = 24 << 10, BAND_POSITIONS = 256 };
+ * one is read by a single panel, and needs only enough rows that few are staged twice. */
+enum { DENSE_BAND_BYTES = 160 << 10, DEPTHWISE_BAND_BYTES = 64 << 10, BAND_POSITIONS = 256 };
 
 /* Staging and packing may multiply a tensor's size by this, plus some elements that are no burden.
  */
