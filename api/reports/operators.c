@@ -4,6 +4,7 @@
 
 #include "api/case/write.h"
 #include "ops/verify/generate.h"
+#include "ops/verify/run.h"
 
 static json_t *dtypes_json(dtype_set set)
 {
@@ -113,8 +114,10 @@ bool describe_operator(const char *name, api_reply *reply)
 {
     const op_entry *op = registry_find(reply->ctx, name);
     generated_case example;
+    op_run run;
     if (!op ||
-        !generate_case(reply->ctx, op, &(case_constraints){.is_example = true}, 1, 0, &example))
+        !generate_case(reply->ctx, op, &(case_constraints){.is_example = true}, 1, 0, &example) ||
+        !run_call(reply->ctx, op, &example.call, &run))
         return false;
     const op_def *def = registry_default(op);
     reply->subject = op->name;
@@ -124,6 +127,8 @@ bool describe_operator(const char *name, api_reply *reply)
                        json_pack("{ss* ss so so}", "notes", def->notes, "verified", def->verified,
                                  "tolerance", tolerance_json(&def->tolerance), "namesakes",
                                  namesakes_json(op)));
+    json_object_set_new(reply->root, "elementwise",
+                        json_boolean(run_source(&run, 0, 0) != SIZE_MAX));
     if (op_has_opsets(op))
         json_object_set_new(reply->root, "versions", versions_json(reply, op));
     json_object_set_new(reply->root, "example", case_json(reply, &example.call, &example.node));

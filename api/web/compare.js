@@ -1,0 +1,193 @@
+// The readings of the Compare view: the verdict and its cause, then where the mismatches lie.
+import { call, readValues } from "./api.js";
+import { toleranceText } from "./catalog.js";
+import { button, code, counted, filePicker, fill, h, panel, quiet } from "./dom.js";
+import { hasValues, requestOf, valuesOf } from "./draft.js";
+import { heatmapView } from "./heatmap.js";
+import { textOf } from "./json.js";
+import { mismatchesOf } from "./mismatches.js";
+import { histogram } from "./plot.js";
+import { coordinatesOf, describe, rounded, textAt } from "./tensor.js";
+import { traceView } from "./trace.js";
+
+/**
+ * @param {Diagnosis} diagnosis
+ * @param {(cause: Finding) => (() => void) | false} adopter Gives what makes the cause part of the
+ * case, if that can be done.
+ */
+export function verdictPanel({ match, verdict, causes, also_fits, near_misses }, adopter) {
+  /** @param {Finding} finding */
+  const item = (finding) => {
+    const adopt = !finding.mismatches && adopter(finding);
+    const remainder =
+      finding.mismatches &&
+      ` Explains ${finding.explained} of the mismatches, and leaves ${finding.mismatches}.`;
+    return h(
+      "li",
+      {},
+      h("p", {}, h("b", {}, finding.name), " ", finding.detail, remainder || ""),
+      adopt && button("Use it", adopt, { "aria-label": `Use ${finding.name}` }),
+    );
+  };
+  /** @param {string} title @param {Finding[]} findings */
+  const more = (title, findings) =>
+    findings.length > 0 &&
+    h(
+      "details",
+      { open: causes.length === 0 },
+      h("summary", {}, title),
+      h("ul", {}, findings.map(item)),
+    );
+  return h(
+    "section",
+    { class: `panel verdict ${match ? "good" : "bad"}`, "aria-label": "Verdict" },
+    h("h2", { role: "status" }, verdict),
+    causes.length > 0 && h("ul", {}, causes.map(item)),
+    more("These reproduce it too", also_fits),
+    more("These come close, but do not fit", near_misses),
+  );
+}
+
+/** @param {Comparison} comparison */
+function errorsPanel(comparison) {
+  const figures = [
+    ["mismatches", comparison.mismatches.toLocaleString("en")],
+    ["most ulps", rounded(comparison.max_ulp_error, 9)],
+    ["most absolute", rounded(comparison.max_abs_error)],
+    ["most relative", rounded(comparison.max_rel_error)],
+  ];
+  return panel(
+    "Histogram",
+    quiet(
+      `Yours minus the reference, in ulps; log scale. Tolerance: ${toleranceText(comparison.tolerance)}`,
+    ),
+    h(
+      "div",
+      { class: "errors" },
+      histogram(comparison.histogram),
+      h(
+        "dl",
+        { class: "figures" },
+        figures.map(([term, text]) => h("div", {}, h("dt", {}, term), h("dd", {}, text))),
+      ),
+    ),
+    comparison.nan_mismatches > 0 &&
+      quiet(`${counted(comparison.nan_mismatches, "NaN")} on one side only.`),
+  );
+}
+
+/**
+ * @param {Bench} bench
+ * @param {Comparison} comparison
+ * @param {Tensor} expected
+ * @param {Tensor} actual
+ */
+async function outputPanels({ draft, result, signal }, comparison, expected, actual) {
+  const ulps = await mismatchesOf(expected, actual, comparison.tolerance, signal);
+  const readout = h("p", { class: "readout", role: "status" }),
+    trace = traceView("");
+  const map = heatmapView(ulps, expected.shape, (index) => {
+    fill(
+      readout,
+      `${textOf(coordinatesOf(expected.shape, index))}   reference `,
+      h("b", {}, textAt(expected, index)),
+      "   yours ",
+      h("b", { class: ulps[index] !== 0 && "warn" }, textAt(actual, index)),
+    );
+    if (expected === result.outputs[0]) trace.show(draft, index);
+  });
+  return [
+    panel(
+      "Heat map",
+      h("p", {}, code(expected.name), " ", h("span", { class: "quiet" }, describe(expected))),
+      comparison.clusters.map(({ detail }) => h("p", { class: "caption" }, detail)),
+      map,
+      readout,
+    ),
+    errorsPanel(comparison),
+    trace.element,
+  ];
+}
+
+/** @param {Bench} bench @param {(files: File[]) => void} onFiles */
+function invitation({ draft, result, onChange }, onFiles) {
+  const copyReference = () => {
+    for (const tensor of result.outputs) {
+      const slot = draft.outputs.find(({ name }) => name === tensor.name);
+      if (slot) Object.assign(slot, valuesOf(tensor));
+    }
+    onChange();
+  };
+  return h(
+    "div",
+    { class: "invitation" },
+    h("h2", {}, "Drop your output here"),
+    quiet(
+      `It should be ${describe(result.outputs[0])}, as .npy, .npz, .safetensors, raw bytes, a text dump or a C array.`,
+    ),
+    h(
+      "div",
+      { class: "row" },
+      filePicker("Choose a file…", onFiles),
+      button("Start from the reference", copyReference),
+    ),
+  );
+}
+
+/**
+ * The outputs that the user gave, which must have the reference's shapes and datatypes.
+ * @param {Draft} draft
+ * @param {Case} result
+ * @param {AbortSignal} [signal]
+ */
+export async function yourOutputs(draft, result, signal) {
+  return Promise.all(
+    draft.outputs
+      .filter((slot) => slot.isUsed && hasValues(slot))
+      .flatMap((slot) =>
+        result.outputs
+          .filter(({ name }) => name === slot.name)
+          .map((like) => readValues(slot.file ?? slot.text, like, signal)),
+      ),
+  );
+}
+
+/** @param {Bench} bench @param {(files: File[]) => void} onFiles @returns {Promise<Child>} */
+export async function compareReadings(bench, onFiles) {
+  const { draft, result, signal } = bench;
+  if (!draft.outputs.some((slot) => slot.isUsed && hasValues(slot)))
+    return invitation(bench, onFiles);
+  /** @type {Diagnosis & {outputs: Comparison[]}} */
+  const report = await call("compare", requestOf(draft, {}, true), signal);
+  const verdict = verdictPanel(
+    report,
+    ({ arithmetic, attributes }) =>
+      Boolean(arithmetic ?? attributes) &&
+      (() => {
+        if (arithmetic) draft.arithmetic = textOf(arithmetic);
+        for (const [name, value] of Object.entries(attributes ?? {}))
+          draft.attributes[name] = textOf(value);
+        bench.onChange();
+      }),
+  );
+  // Elements of another shape or datatype have no counterparts.
+  if (report.outputs.some(({ given }) => given)) return verdict;
+  const yours = await yourOutputs(draft, result, signal);
+  return [
+    verdict,
+    await Promise.all(
+      report.outputs.map((comparison) => {
+        /** @param {Tensor} tensor */
+        const isIt = ({ name }) => name === comparison.name;
+        const expected = result.outputs.find(isIt),
+          actual = yours.find(isIt);
+        return (
+          expected &&
+          actual &&
+          comparison.elements > 0 &&
+          outputPanels(bench, comparison, expected, actual)
+        );
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,103 @@
+"""The page in Chromium, driven by what a person sees: roles, labels and text."""
+
+import base64
+import io
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+from harness import ROOT, Server  # noqa: E402, F401
+
+EXAMPLES = ROOT / "examples"
+# With no GPU, emulating one costs more than all the tests.
+FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
+DROP = """(target, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, base64] of files)
+        dataTransfer.items.add(new File([Uint8Array.from(atob(base64), c => c.charCodeAt(0))], name));
+    target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+
+def saved(save, *arrays, **named):
+    file = io.BytesIO()
+    save(file, *arrays, **named)
+    return file.getvalue()
+
+
+def npy(array):
+    return saved(np.save, array)
+
+
+def example_files(*paths):
+    return {Path(path).name: (EXAMPLES / path).read_bytes() for path in paths}
+
+
+class Tab:
+    def __init__(self, page, url):
+        self.page, self.url, self.errors, self.statuses = page, url, [], set()
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda m: m.type in ("error", "warning") and self.errors.append(m.text))
+
+    def surprises(self):
+        """Chromium itself logs each refusal, so a test names in `statuses` those that it provokes."""
+        refusal = re.compile(r"Failed to load resource: .* status of (\d+)")
+        return [
+            error
+            for error in self.errors
+            if not ((found := refusal.match(error)) and int(found[1]) in self.statuses)
+        ]
+
+    def open(self, address=""):
+        self.page.goto(f"{self.url}/#{address}")
+        if "/" in address:
+            self.page.get_by_role("heading", name=address.split("/")[1], exact=True).wait_for()
+        self.settle()
+
+    def settle(self):
+        self.page.locator("#readings > *, #model-report > *").locator(
+            "visible=true"
+        ).first.wait_for()
+        self.page.locator("[aria-busy]").first.wait_for(state="detached")
+
+    def panel(self, title):
+        return self.page.get_by_role("region", name=title, exact=True)
+
+    def tensor(self, name):
+        return self.page.get_by_role("group", name=name, exact=True)
+
+    def type_values(self, name, text):
+        self.page.get_by_label(f"Values of {name}", exact=True).fill(text)
+
+    def cells(self):
+        return self.page.get_by_role("gridcell")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def view(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def drop(self, files, target=None):
+        encoded = [[name, base64.b64encode(data).decode()] for name, data in files.items()]
+        (target or self.page.locator("body")).evaluate(DROP, encoded)
+
+    def shared(self, form):
+        self.press(form)
+        box = self.page.get_by_role("dialog").get_by_role("textbox")
+        text = box.input_value()
+        self.page.keyboard.press("Escape")
+        return text
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.press(button)
+        return Path(download.value.path())

@@ -1,0 +1,30 @@
+"""Saves each view in light and dark: screenshots.py FOLDER. try-light.png is docs/web.png."""
+
+import sys
+
+from driver import Server, Tab, example_files, launch
+from playwright.sync_api import sync_playwright
+
+
+def shoot(tab, name):
+    tab.settle()
+    for scheme in "light", "dark":
+        tab.page.emulate_media(color_scheme=scheme)
+        tab.page.screenshot(path=f"{sys.argv[1]}/{name}-{scheme}.png")
+
+
+with Server() as server, sync_playwright() as playwright:
+    tab = Tab(launch(playwright).new_page(viewport={"width": 1280, "height": 860}), server.url)
+    tab.open()
+    tab.page.get_by_role("application").hover(position={"x": 300, "y": 100})
+    shoot(tab, "try")
+    tab.drop(example_files("models/tiny.tflite", "image.npy", "device.npz"))
+    tab.panel("Verdict").wait_for()
+    shoot(tab, "models")
+    tab.press("Open node 0")
+    tab.panel("Trace").wait_for()
+    shoot(tab, "compare")
+    tab.page.set_viewport_size({"width": 380, "height": 1700})
+    tab.open("try/onnx.Gelu")
+    shoot(tab, "narrow")
+    assert not tab.errors, tab.errors
