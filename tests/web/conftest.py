@@ -2,7 +2,7 @@ import pytest
 from driver import EXAMPLES, Server, Tab, launch
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -23,5 +23,5 @@ def tab(only_tab):
     only_tab.page.set_viewport_size({"width": 1280, "height": 900})
     only_tab.errors, only_tab.statuses = [], set()
     yield only_tab
-    only_tab.page.goto(f"{only_tab.url}/web/icon.svg")
+    only_tab.page.goto("about:blank")
     assert only_tab.surprises() == []

@@ -17,8 +17,8 @@ EXAMPLES = ROOT / "examples"
 FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
 DROP = """(target, files) => {
     const dataTransfer = new DataTransfer();
-    for (const [name, base64] of files)
-        dataTransfer.items.add(new File([Uint8Array.from(atob(base64), c => c.charCodeAt(0))], name));
+    const decoded = base64 => Uint8Array.from(atob(base64), c => c.charCodeAt(0));
+    for (const [name, base64] of files) dataTransfer.items.add(new File([decoded(base64)], name));
     target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 
@@ -48,7 +48,7 @@ class Tab:
         page.on("console", lambda m: m.type in ("error", "warning") and self.errors.append(m.text))
 
     def surprises(self):
-        """Chromium itself logs each refusal, so a test names in `statuses` those that it provokes."""
+        """Chromium itself logs each refusal, so a test puts those it provokes in `statuses`."""
         refusal = re.compile(r"Failed to load resource: .* status of (\d+)")
         return [
             error

@@ -53,7 +53,7 @@ def test_every_example_survives_the_form(tab):
 def test_every_half_float_is_written_so_that_it_reads_back(tab):
     tab.open()
     texts = tab.page.evaluate("""async () => (await import("./web/tensor.js"))
-        .textsOf({datatype: "FP16", data: Uint16Array.from({length: 65536}, (_, i) => i)}).join()""")
+        .textsOf({datatype: "FP16", data: new Uint16Array(65536).map((_, i) => i)}).join()""")
     every = np.arange(65536, dtype=np.uint16)
     read = np.float64(texts.split(",")).astype(np.float16)
     assert ((read.view(np.uint16) == every) | np.isnan(every.view(np.float16))).all()
