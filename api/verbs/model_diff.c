@@ -144,6 +144,7 @@ static bool diff(api_ctx *api, api_case *c, api_reply *reply)
         return false;
     reply_about_model(reply, c, &base);
     json_t *others = json_array();
+    bool all_agree = true;
     byte_chain text = {reply->ctx};
     text_line(&text, "Against %s:", arithmetic_names[c->arithmetic.id]);
     for (arithmetic_id id = 0; id < ARITHMETIC_CUSTOM; id++) {
@@ -153,12 +154,12 @@ static bool diff(api_ctx *api, api_case *c, api_reply *reply)
         if (!run_other(api, &base, wanted, id, &d))
             return error_prefix(&api->op, arithmetic_names[id]);
         json_array_append_new(others, divergence_json(&base, &d, arithmetic_names[id], &text));
-        reply->is_mismatch |= d.first != NOWHERE;
+        all_agree &= d.first == NOWHERE;
     }
     if (json_array_size(others) == 0)
         text_line(&text, "No operator of this model has another arithmetic.");
     json_object_update(reply->root,
-                       json_pack("{sb so}", "match", !reply->is_mismatch, "arithmetics", others));
+                       json_pack("{sb so}", "match", all_agree, "arithmetics", others));
     reply_text(reply, &text);
     return true;
 }

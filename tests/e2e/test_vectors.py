@@ -40,7 +40,8 @@ def post_binary(server, case):
             content = array(tensor | {"datatype": "FP32"}).view(np.uint16)[1::2].tobytes()
         else:
             content = array(tensor).tobytes()
-        inputs.append(tensor | {"data": None, "parameters": {"binary_data_size": len(content)}})
+        framing = {"data": None, "parameters": {"binary_data_size": len(content)}}
+        inputs.append({"shape": np.shape(tensor["data"])} | tensor | framing)
         tail += content
     head = json.dumps(case | {"inputs": inputs, "parameters": {"binary_data_output": True}})
     reply = server.post("/api/v1/run", head.encode() + tail, {LENGTH: len(head)})
@@ -75,7 +76,7 @@ def assert_answer(case, status, reply):
             assert got.get(key) == wanted.get(key), case["id"]
         assert ("data" in got) == ("data" in wanted)
         if "data" in wanted:
-            assert_within(array(got), array(wanted), case["tolerance"]["ulp"], case["id"])
+            assert_within(array(got), array(wanted).ravel(), case["tolerance"]["ulp"], case["id"])
 
 
 def has_data(case):

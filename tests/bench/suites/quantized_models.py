@@ -21,7 +21,8 @@ TFLITE = f"TFLite {version('tensorflow-cpu')}"
 MODELS = {"MobileNetV2": "mobilenet_v2_quantized_1x3x224x224", "Person detection": "person_detect"}
 COLD_START = """
 import sys, numpy as np, tensorflow as tf
-model = tf.lite.Interpreter(sys.argv[1], experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_REF)
+kernels = tf.lite.experimental.OpResolverType.BUILTIN_REF
+model = tf.lite.Interpreter(sys.argv[1], experimental_op_resolver_type=kernels)
 model.allocate_tensors()
 model.set_tensor(0, np.load(sys.argv[2]))
 model.invoke()
