@@ -34,10 +34,10 @@ const api_verb *verb_find(const char *name)
 
 bool verb_answer(api_ctx *api, const api_verb *verb, api_case *c, api_reply *reply)
 {
-    const api_verb *chosen = c->model || c->model_file.bytes ? entry(verb->name, true, 0) : verb;
+    const char *name = verb->name;
+    const api_verb *chosen = c->model || c->model_file.bytes ? entry(name, true, 0) : verb;
     if (!chosen)
-        return fail(&api->op, ERR_UNSUPPORTED, "/model", "%s takes an operator, not a model",
-                    verb->name);
+        return fail(&api->op, ERR_UNSUPPORTED, "/model", "%s takes an operator, not a model", name);
     reply->is_binary = c->wants_binary;
     return chosen->answer(api, c, reply) && ctx_check_memory(&api->op);
 }

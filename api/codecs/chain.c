@@ -6,13 +6,13 @@ enum { FIRST_ROOM = 1024, LARGEST_ROOM = 1 << 20, COPIED_BELOW = 4096, FIRST_PAR
 
 static void add_part(byte_chain *chain, const char *bytes, size_t size)
 {
-    byte_span *last = chain->count > 0 ? &chain->parts[chain->count - 1] : NULL;
+    byte_span *last = chain->parts && chain->count > 0 ? &chain->parts[chain->count - 1] : NULL;
     if (last && last->bytes + last->size == bytes) {
         last->size += size;
         chain->size += size;
         return;
     }
-    if (chain->count == chain->capacity) {
+    if (!last || chain->count == chain->capacity) {
         size_t capacity = last ? 2 * chain->capacity : FIRST_PARTS;
         byte_span *parts = ctx_alloc(chain->ctx, capacity, sizeof *parts);
         if (!parts)

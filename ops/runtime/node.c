@@ -101,6 +101,7 @@ bool node_execute(op_ctx *ctx, op_node *node, const op_plan *plan)
         is_empty &= tensor_count(out) == 0;
     }
     arena_mark before_scratch = ctx->arena->top;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `prepare` has set it */
     bool done = is_empty || plan->execute(ctx, node, plan->state);
     arena_rewind(ctx->arena, before_scratch);
     return done || error_prefix(ctx, node->name);

@@ -42,8 +42,8 @@ static double seconds(clockid_t clock)
 static bool save(const tensor *t, const char *path)
 {
     FILE *file = fopen(path, "wb");
-    return file &&
-           (fwrite(t->data, 1, tensor_bytes(t), file) == tensor_bytes(t)) & (fclose(file) == 0);
+    bool is_written = file && fwrite(t->data, 1, tensor_bytes(t), file) == tensor_bytes(t);
+    return file && fclose(file) == 0 && is_written;
 }
 
 typedef struct {

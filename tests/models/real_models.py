@@ -20,7 +20,7 @@ def minilm(batch=1, length=32):
 
 
 class ResNet18:
-    """The graph that an exporter makes of timm's weights: normalization folded into convolutions."""
+    """What an exporter makes of timm's weights: normalization is folded into convolutions."""
 
     def __init__(self):
         self.weights = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))

@@ -15,7 +15,7 @@ static void check(const float *x, const float *y, size_t count)
             continue;
         KERNEL(set, power)->on[DT_F32](&(row){count, {x, y}, got});
         for (size_t i = 0; i < count; i++) {
-            double exact = pow(x[i], y[i]);
+            double exact = pow((double)x[i], (double)y[i]);
             if (f32_bits(got[i]) != f32_bits(exact * (1 + 0x1p-31)) &&
                 f32_bits(got[i]) != f32_bits(exact * (1 - 0x1p-31)) &&
                 !(isnan(got[i]) && isnan(exact)))
@@ -45,7 +45,7 @@ static void results_of_every_size(void **state)
     for (int round = 0; round < 200; round++) {
         for (size_t i = 0; i < COUNT; i++) {
             x[i] = i % 2 ? f32_from_bits(rng_next(&r) >> 33) : (float)rng_real(&r, 0.5, 2);
-            y[i] = (float)(rng_real(&r, -152, 130) / log2(x[i]));
+            y[i] = (float)(rng_real(&r, -152, 130) / log2((double)x[i]));
         }
         check(x, y, COUNT);
     }

@@ -44,7 +44,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     tensor value = stated_value(node);
     if (!value.data && !tensor_allocate(ctx, &value))
         return false;
-    for (size_t i = 0; i < reals.count; i++)
+    for (size_t i = 0; value.data && reals.values && i < reals.count; i++)
         element_set_real(DT_F32, value.data, i, reals.values[i]);
     strided_move move = move_whole(&value.shape);
     move.constant = value.data;

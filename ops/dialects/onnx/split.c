@@ -39,7 +39,7 @@ static bool split_evenly(op_ctx *ctx, op_node *node, int axis)
         return true;
     int64_t each = size / parts + (size % parts != 0);
     bool may_be_uneven = node->opset >= NUM_OUTPUTS_OPSET;
-    if (size % parts != 0 && (!may_be_uneven || size / each < parts - 1))
+    if (size % parts != 0 && (!may_be_uneven || each == 0 || size / each < parts - 1))
         return fail_shape(ctx, &node->in[0],
                           "axis %d has size %" PRId64 ", which does not divide into %" PRId64
                           " equal parts%s; give split",

@@ -173,7 +173,7 @@ static int32_t within_i16(int64_t x)
 static int32_t times_short(int32_t x, const rescaler *r)
 {
     int64_t m = within_i16(shift_right(r->multiplier, 16, ROUND_HALF_UP));
-    return high_product(x, m * 65536);
+    return saturate_i32((x * m + (1 << 14)) >> 15);
 }
 
 static int32_t hswish_formula(const void *args, const int32_t *codes, size_t position,
