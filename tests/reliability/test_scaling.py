@@ -41,6 +41,7 @@ def upload(name, file_name, save):
 def save_safetensors(file, x):
     entry = {"dtype": "F32", "shape": x.shape, "data_offsets": [0, x.nbytes]}
     header = json.dumps({"X": entry}).encode()
+    header += b" " * (-len(header) % 8)  # as the library pads it, so that the values are aligned
     file.write(len(header).to_bytes(8, "little") + header + x.tobytes())
 
 
