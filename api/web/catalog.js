@@ -25,10 +25,12 @@ export function markCurrent(scroll = false) {
     link.tabIndex = link === (current ?? all[0]) ? 0 : -1;
     link.setAttribute("aria-current", String(link === current));
   }
-  const list = byId("catalog"),
-    top = (current?.offsetTop ?? 0) - list.scrollTop;
-  if (scroll && (top < 0 || top > list.clientHeight - 24))
-    list.scrollTop += top - list.clientHeight / 2;
+  const list = byId("catalog");
+  const top = current?.offsetTop ?? 0;
+  const room = list.clientHeight - (current?.offsetHeight ?? 0);
+  if (!scroll || (top >= list.scrollTop && top <= list.scrollTop + room)) return;
+  const groupTop = current?.parentElement?.offsetTop ?? 0;
+  list.scrollTop = top - groupTop < room ? groupTop : top - room / 2;
 }
 
 /** @param {OperatorSummary[]} operators */
@@ -133,7 +135,7 @@ export function aboutPanels(operator, { inputs, outputs, attributes }) {
   const facts = [
     ["Rules", operator.notes],
     ["Arithmetics", operator.arithmetics.join(", ")],
-    ["Float tolerance", toleranceText(operator.tolerance)],
+    ["Tolerance for floats", toleranceText(operator.tolerance)],
     ["Verified", operator.verified],
   ];
   return [

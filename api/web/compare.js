@@ -52,7 +52,7 @@ export function verdictPanel({ match, verdict, causes, also_fits, near_misses },
 function errorsPanel(comparison) {
   const figures = [
     ["mismatches", comparison.mismatches.toLocaleString("en")],
-    ["most ulps", rounded(comparison.max_ulp_error, 9)],
+    ["most ulps", textOf(comparison.max_ulp_error)],
     ["most absolute", rounded(comparison.max_abs_error)],
     ["most relative", rounded(comparison.max_rel_error)],
   ];

@@ -89,9 +89,7 @@ export function valuesOf(tensor) {
     isBytes = ArrayBuffer.isView(data);
   if (data === undefined) return {};
   if (isBytes && tensor.data.length > MOST_TYPED) return { file: new File([data], `${name}.bin`) };
-  const texts = isBytes
-    ? textsOf(tensor)
-    : [data].flat(Infinity).map((value) => textOf(value) || "null");
+  const texts = isBytes ? textsOf(tensor) : [data].flat(Infinity).map(textOf);
   if (texts.length > MOST_TYPED) return { file: new File([textOf(data)], `${name}.txt`) };
   if (shape) return typedValues(texts, shape.map(textOf).map(Number));
   return { text: textOf(data), shape: Array.isArray(data) ? "" : "[]" };

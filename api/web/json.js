@@ -49,7 +49,7 @@ export const stringify = (document) =>
  * @returns {string}
  */
 export function textOf(value) {
-  if (value === undefined || value === null) return "";
+  if (value === undefined) return "";
   if (Array.isArray(value)) return `[${value.map(textOf).join(", ")}]`;
   if (typeof value === "object") return stringify(value);
   return Object.is(value, -0) ? "-0.0" : String(value);

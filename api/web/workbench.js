@@ -3,7 +3,7 @@ import { BINARY_REPLY, call } from "./api.js";
 import { isArchive, membersOf, tensorNamed } from "./archive.js";
 import { aboutPanels, markCurrent } from "./catalog.js";
 import { compareReadings } from "./compare.js";
-import { byId, errorNote, fill, isAbort, latestOnly, pause, quiet } from "./dom.js";
+import { byId, errorNote, fill, isAbort, latestOnly, panel, pause, quiet } from "./dom.js";
 import {
   draftOf,
   hasValues,
@@ -13,8 +13,9 @@ import {
   signatureOf,
   withoutAnswer,
 } from "./draft.js";
-import { clearRefusal, showEditor, showRefusal, showResolved } from "./editor.js";
+import { showEditor, showResolved } from "./editor.js";
 import { stringify } from "./json.js";
+import { clearRefusal, showRefusal } from "./refusal.js";
 import { totalCount } from "./tensor.js";
 import { tryReadings } from "./try.js";
 
@@ -57,9 +58,14 @@ async function run(draft, delay) {
     if (signal.aborted) return;
     const refusal = /** @type {Error} */ (error);
     clearRefusal(form);
+    const isMarked = showRefusal(form, refusal);
     fill(
       readings,
-      showRefusal(form, refusal) ? quiet("No result: see the marked field.") : errorNote(refusal),
+      panel(
+        "No result",
+        null,
+        isMarked ? quiet("The form marks what is wrong.") : errorNote(refusal),
+      ),
     );
   }
   readings.removeAttribute("aria-busy");
@@ -151,5 +157,11 @@ export const viewFor = (draft) => (draft.outputs.some(hasValues) ? "compare" : "
 /** @param {File[]} files */
 export async function takeTensorFiles(files) {
   const { draft } = bench;
-  if (draft) await placeFiles(draft, files).then(() => showDraft(draft), showNotice);
+  if (!draft) return;
+  const before = draft.outputs.map(({ file }) => file);
+  await placeFiles(draft, files).then(() => {
+    const hasNewOutput = draft.outputs.some(({ file }, position) => file !== before[position]);
+    if (hasNewOutput && !bench.isComparing) location.hash = `compare/${draft.operator.name}`;
+    else showDraft(draft);
+  }, showNotice);
 }

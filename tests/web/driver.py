@@ -69,16 +69,16 @@ class Tab:
         self.page.locator("[aria-busy]").first.wait_for(state="detached")
 
     def panel(self, title):
-        return self.page.get_by_role("region", name=title, exact=True)
+        return self.page.locator(f'section[aria-label="{title}"]')
 
     def tensor(self, name):
-        return self.page.get_by_role("group", name=name, exact=True)
+        return self.page.locator(f'[role=group][aria-label="{name}"]')
 
     def type_values(self, name, text):
         self.page.get_by_label(f"Values of {name}", exact=True).fill(text)
 
     def cells(self):
-        return self.page.get_by_role("gridcell")
+        return self.page.locator("[role=gridcell]")
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -1,4 +1,4 @@
-"""Saves each view in light and dark: screenshots.py FOLDER. try-light.png is docs/web.png."""
+"""Saves each view in light and dark: screenshots.py FOLDER. docs/web.png is from try-light.png."""
 
 import sys
 
@@ -14,9 +14,14 @@ def shoot(tab, name):
 
 
 with Server() as server, sync_playwright() as playwright:
-    tab = Tab(launch(playwright).new_page(viewport={"width": 1280, "height": 860}), server.url)
+    tab = Tab(launch(playwright).new_page(viewport={"width": 1280, "height": 914}), server.url)
     tab.open()
-    tab.page.get_by_role("application").hover(position={"x": 300, "y": 100})
+    for end, code in ("from", "-50"), ("to", "14"):
+        tab.panel("Curve").get_by_label(end, exact=True).fill(code)
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    tab.page.get_by_role("heading", level=1).click()
+    tab.page.get_by_role("application").hover(position={"x": 330, "y": 100})
     shoot(tab, "try")
     tab.drop(example_files("models/tiny.tflite", "image.npy", "device.npz"))
     tab.panel("Verdict").wait_for()

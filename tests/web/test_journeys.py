@@ -67,6 +67,10 @@ def test_an_error_stands_beside_its_field(tab):
         expect(tab.cells()).to_have_count(8)
         expect(tab.page.locator("[aria-invalid]")).to_have_count(0)
 
+    case = {"op": "onnx.LeakyRelu", "attributes": {"alpha": None}, "inputs": [{"data": [-1]}]}
+    tab.drop({"case.json": json.dumps(case).encode()})
+    expect(tab.page.get_by_label("alpha")).to_have_accessible_description(re.compile("null"))
+
 
 def test_a_quantized_curve_marks_where_arithmetics_disagree(tab, server):
     tab.open()
@@ -112,6 +116,22 @@ def test_compare(tab):
     expect(tab.panel("Verdict")).to_contain_text(
         "should be FP32 [2, 6, 10], but is FP32 [2, 10, 6]"
     )
+
+
+def test_a_safetensors_file_fills_tensors_by_name(tab):
+    spans = {"Y": [0, 8], "X": [8, 16]}
+    header = json.dumps(
+        {
+            name: {"dtype": "I16", "shape": [2, 2], "data_offsets": span}
+            for name, span in spans.items()
+        }
+    ).encode()
+    values = np.int16([1, 2, 3, 9, -1, 2, -3, 4]).tobytes()
+    tab.open("try/onnx.Abs")
+    tab.drop({"dump.safetensors": len(header).to_bytes(8, "little") + header + values})
+    expect(tab.panel("Heat map")).to_contain_text("[1, 1] reference 4 yours 9")
+    tab.drop({"short.npz": saved(np.savez, X=np.zeros(9))[:-30]})
+    expect(tab.page.locator("#notice")).to_contain_text("short.npz is cut short")
 
 
 def test_models(tab, server):

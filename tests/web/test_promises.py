@@ -59,19 +59,25 @@ def test_every_half_float_is_written_so_that_it_reads_back(tab):
     assert ((read.view(np.uint16) == every) | np.isnan(every.view(np.float16))).all()
 
 
-@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int64, np.uint8])
-def test_the_heat_map_and_the_server_count_alike(tab, dtype):
+def test_the_heat_map_and_the_server_count_alike(tab):
+    tab.open("compare/onnx.Identity")
+    for dtype in [np.float16, np.float32, np.float64, np.int64, np.uint8]:
+        check_counts(tab, dtype)
+
+
+def check_counts(tab, dtype):
     random = np.random.default_rng(2)
     x = random.integers(0, 256, 300 * np.dtype(dtype).itemsize, np.uint8).view(dtype)
     bits = x.view(f"u{x.itemsize}")
     yours = (bits + random.integers(0, 4, 300).astype(bits.dtype)).view(dtype)
     if x.dtype.kind == "f":
         x[:5], yours[:5] = [0, np.inf, np.nan, 1, np.inf], [-0.0, -np.inf, -np.nan, np.nan, np.inf]
-    tab.open("compare/onnx.Identity")
     tab.drop({"input.npy": npy(x), "output.npy": npy(yours)})
+    expect(tab.panel("Heat map")).to_contain_text(dtype.__name__.upper().replace("FLOAT", "FP"))
     for key, bound, shown in ("ulp", "0", "ulp 0"), ("ulp", "2", "ulp 2"), ("rtol", "1e-7", "1e-7"):
-        tab.page.get_by_label("ulp", exact=True).fill("")
+        tab.page.get_by_label("rtol" if key == "ulp" else "ulp", exact=True).fill("")
         tab.page.get_by_label(key, exact=True).fill(bound)
+        tab.settle()
         expect(tab.panel("Histogram")).to_contain_text(shown)
         count = tab.panel("Histogram").get_by_role("definition").first.text_content()
         expect(tab.panel("Heat map")).to_contain_text(f". {count} mismatch")
@@ -94,11 +100,11 @@ def test_a_million_elements_travel_as_bytes_and_few_reach_the_document(tab, tmp_
             )
         ),
     )
-    tab.page.get_by_label("Open…").set_input_files([tmp_path / "X.npy", tmp_path / "Y.npy"])
+    tab.page.get_by_label("Open…").set_input_files(tmp_path / "X.npy")
     tab.page.get_by_label("Element").fill("999999")
     expect(tab.cells().last).to_have_text(str(-x[-1, -1]))
     assert tab.page.locator("*").count() < 2000
-    tab.view("Compare")
+    tab.page.get_by_label("Open…").set_input_files(tmp_path / "Y.npy")
     expect(tab.panel("Heat map")).to_contain_text(f"[777, 333] reference {-x[777, 333]!s} yours 5")
     expect(tab.panel("Trace")).to_contain_text("Y[777, 333]")
     assert tab.page.locator("*").count() < 2000 and 0 < max(json_sizes) < 20_000
