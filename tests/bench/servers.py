@@ -1,6 +1,7 @@
 """Servers on loopback that compute LeakyRelu, and the load that measures them."""
 
 import http.client
+import io
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from measure import PROGRAMS, ROOT
@@ -63,6 +65,17 @@ def post(port, request):
         connection.close()
 
 
+def as_sent(port, request, body):
+    """The reply's body as it crosses the wire, where it may be cut into chunks."""
+    with socket.create_connection(("127.0.0.1", port), timeout=120) as client:
+        client.sendall(request.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+        whole = client.makefile("rb").read()
+    parsed = http.client.HTTPResponse(SimpleNamespace(makefile=lambda _: io.BytesIO(whole)))
+    parsed.begin()
+    assert parsed.read() == body
+    return whole.partition(b"\r\n\r\n")[2]
+
+
 @dataclass
 class Server:
     name: str
@@ -93,7 +106,8 @@ class Server:
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
         sent, expected = (Path(folder, f"{self.port}.{kind}") for kind in ("request", "reply"))
         sent.write_bytes(f"POST {request.path} HTTP/1.1\r\n{head}\r\n".encode() + request.body)
-        expected.write_bytes(self.checked_reply(request, x, binary))
+        body = self.checked_reply(request, x, binary)
+        expected.write_bytes(as_sent(self.port, sent.read_bytes(), body))
 
         def load(connections, seconds):
             arguments = [PROGRAMS / "bench_load", self.port, sent, expected, connections, seconds]
@@ -147,7 +161,10 @@ def echo():
 
 
 def python_peer(name, package, environment, script, make_request, model):
-    venv = subprocess.check_output([ROOT / "tests/support/venv", environment], text=True).strip()
+    # PyTriton embeds a Python of its own, which suits Debian's standard library but not later ones.
+    system = os.environ | {"PATH": f"/usr/bin:{os.environ['PATH']}"}
+    maker = [ROOT / "tests/support/venv", environment]
+    venv = subprocess.check_output(maker, text=True, env=system).strip()
     python = f"{venv}/bin/python"
     ask = f"from importlib.metadata import version; print(version('{package}'))"
     version = subprocess.check_output([python, "-c", ask], text=True).strip()

@@ -49,7 +49,7 @@ def against_peers(name, unit, ours, peers, samples, target, lower_is_better=Fals
         key=lambda pair: statistics.median(pair[1]),
         reverse=not lower_is_better,
     )
-    others = ", ".join(f"{p.name} {statistics.median(s):,.3g}" for p, s in ranked[1:])
+    others = ", ".join(f"{p.name} {statistics.median(s):,.0f}" for p, s in ranked[1:])
     best, theirs = ranked[0]
     return Row(name, unit, ours, best.name, theirs, target, lower_is_better, note=others)
 
