@@ -114,6 +114,7 @@ static cached_plan *make(api_ctx *api, model *m, const tensor *inputs,
     arena_init(&cached->memory, NULL, api->env->limits.max_request_memory);
     op_ctx own = api->op;
     own.arena = &cached->memory;
+    own.work_limit = (double)api->env->limits.max_work; /* the plan outlasts this request */
     own.packings = &m->plans->packed;
     cached->shapes = ctx_alloc(&own, g->input_count, sizeof(shape));
     cached->arithmetics = ctx_copy(&own, arithmetics, g->node_count * sizeof *arithmetics);
