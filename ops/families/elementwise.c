@@ -1,5 +1,6 @@
 #include "ops/families/elementwise.h"
 
+#include "ops/families/in_place.h"
 #include "ops/families/sweep.h"
 #include "ops/kernels/bytes.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     code_formula *formula;
     const void *args;
     const uint8_t *table;
+    bool reads_once; /* its rows never return to an operand after writing */
 } elementwise;
 
 dtype kernel_lane(const row_kernel *kernel, dtype type)
@@ -161,6 +163,7 @@ bool elementwise_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const ele
     if (spec->args && !e->args)
         return false;
     e->sweep = prepare_sweep(ctx, e, spec, ports, &node->out[0]);
+    e->reads_once = !spec->row;
     *plan = (op_plan){.state = e, .execute = execute, .trace = trace_one};
     return e->sweep != NULL;
 }
@@ -172,4 +175,24 @@ size_t elementwise_source(const op_plan *plan, size_t input, size_t index)
         if (!e->constants[i] && e->inputs[i] == input)
             return sweep_source(e->sweep, i, index);
     return SIZE_MAX;
+}
+
+static bool overlap(const tensor *a, const tensor *b)
+{
+    uintptr_t x = (uintptr_t)a->data, y = (uintptr_t)b->data;
+    return x < y + tensor_bytes(b) && y < x + tensor_bytes(a);
+}
+
+void *overwritable_input(const op_node *node, const op_plan *plan)
+{
+    const elementwise *e = plan->state;
+    if (plan->execute != execute || !e->reads_once || e->constants[0])
+        return NULL;
+    const tensor *in = operand_of(e, node, 0), *out = &node->out[0];
+    if (tensor_count(in) != tensor_count(out) || dtype_size(in->dtype) != dtype_size(out->dtype))
+        return NULL;
+    for (size_t i = 1; i < e->count; i++)
+        if (overlap(in, operand_of(e, node, i)))
+            return NULL;
+    return in->data;
 }

@@ -265,7 +265,14 @@ static void sweep_chunk(void *state, size_t begin, size_t end, size_t worker)
 
 bool sweep_run(op_ctx *ctx, const sweep *s, const void *const *operands, void *out)
 {
-    return parallel_for(ctx, s->count, 1, sweep_chunk, &(sweep_job){s, operands, out});
+    /* An operand's lines are in the cache when they are overwritten, so streaming would not help.
+     */
+    sweep own = *s;
+    if (s->stream && out == operands[0]) {
+        own.stream = NULL;
+        own.block = BLOCK;
+    }
+    return parallel_for(ctx, s->count, 1, sweep_chunk, &(sweep_job){&own, operands, out});
 }
 
 void sweep_run_one(const sweep *s, const void *const *operands, size_t index, void *out)

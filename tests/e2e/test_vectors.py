@@ -122,3 +122,13 @@ def test_integer_leaky_relu_against_exact_fractions(server, datatype):
         case = {"op": "LeakyRelu", "attributes": {"negative_slope": slope}, "inputs": [tensor]}
         got = server.post("/api/v1/run", case).json()["outputs"][0]["data"]
         assert got == [min(max(value, limits.min), limits.max) for value in rounded], slope
+
+
+@pytest.mark.parametrize("rows", [64, 4200])
+def test_results_large_enough_to_overwrite_their_input(server, rows):
+    random = np.random.default_rng(2)
+    x, y = (random.standard_normal(shape, np.float32) for shape in [(rows, 1001), (rows, 1)])
+    for pair in ([x, y], [y, x], [x, x]):
+        inputs = [{"datatype": "FP32", "shape": a.shape, "data": a.ravel()} for a in pair]
+        _, reply = post_binary(server, {"op": "AddFusion", "inputs": inputs})
+        assert np.array_equal(reply["outputs"][0]["data"], (pair[0] + pair[1]).ravel())

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ops/families/in_place.h"
 #include "ops/verify/generate.h"
 #include "ops/verify/match.h"
 
@@ -61,6 +62,31 @@ static void every_isa_gives_the_same_bits(void **state)
         if (!isa_is_available(set))
             printf("Not run on this machine: %s\n", isa_name(set));
     for_generated_cases(&((api_ctx *)*state)->op, check_isas);
+}
+
+static size_t overwritten;
+
+static void check_in_place(op_ctx *ctx, const op_entry *op, const generated_case *c, uint64_t index)
+{
+    op_call call = c->call;
+    call.inputs = ctx_copy(ctx, call.inputs, call.input_count * sizeof(tensor));
+    for (tensor *in = call.inputs; in < call.inputs + call.input_count; in++)
+        in->data = in->data ? ctx_copy(ctx, in->data, tensor_bytes(in)) : NULL;
+    op_node node;
+    op_plan plan;
+    assert_done(ctx, node_infer(ctx, op, &call, &node) && node_prepare(ctx, &node, &plan));
+    if (!(node.out->data = overwritable_input(&node, &plan)))
+        return;
+    overwritten++;
+    assert_done(ctx, node_execute(ctx, &node, &plan));
+    if (next_mismatch(&(op_tolerance){0}, c->node.out, node.out, 0) != tensor_count(node.out))
+        fail_msg("%s, seed 1, case %d differs in place", op->name, (int)index);
+}
+
+static void overwriting_an_input_changes_nothing(void **state)
+{
+    for_generated_cases(&((api_ctx *)*state)->op, check_in_place);
+    assert_true(overwritten > 0 || *name_prefix);
 }
 
 static void check_trace(op_ctx *ctx, const op_entry *op, const generated_case *c, uint64_t index)
@@ -167,6 +193,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         REQUEST_TEST(every_operator_is_described_and_has_an_example),
         REQUEST_TEST(every_isa_gives_the_same_bits),
+        REQUEST_TEST(overwriting_an_input_changes_nothing),
         REQUEST_TEST(every_trace_ends_in_the_result),
         REQUEST_TEST(inference_with_unknowns_agrees_with_the_result),
         REQUEST_TEST(empty_tensors_run_or_are_refused),
