@@ -15,7 +15,10 @@ def position(ratio):
 
 
 def draw(page, path):
-    rows = TARGETED.findall(page)
+    rows = []
+    for section in page.split("\n## ")[1:]:
+        if found := TARGETED.findall(section):
+            rows += [(section.partition("\n")[0], "", "", ""), *found]
     height = LINE * (len(rows) + 3)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{LABELS + PLOT + 50}" height="{height}" '
@@ -28,8 +31,11 @@ def draw(page, path):
         parts.append(f'<path d="M{x} {LINE + 5}V{height - 8}" stroke="#ddd"/>')
         parts.append(f'<text x="{x}" y="{LINE}" text-anchor="middle">{ratio:g}×</text>')
     for index, (name, ratio, target, outcome) in enumerate(rows):
-        y, x, even = LINE * (index + 2) + 4, position(float(ratio)), position(1)
-        label = escape(re.sub(r"\*| \(.*", "", name))
+        y, label = LINE * (index + 2) + 4, escape(re.sub(r"[*`]| \(.*", "", name))
+        if not ratio:
+            parts.append(f'<text x="8" y="{y + 4}" font-weight="bold">{label}</text>')
+            continue
+        x, even = position(float(ratio)), position(1)
         colour = "#3b7ea1" if outcome == "met" else "#c4622d"
         right = max(x, even, position(float(target))) + 6
         parts.append(
