@@ -137,8 +137,13 @@ def test_a_body_past_the_limit_is_refused_however_it_comes():
 @pytest.mark.parametrize("flag", ["--max-request-memory", "--max-memory"])
 def test_what_can_never_fit_is_told_which_flag_to_raise(flag):
     with Server(flag, "16M") as server:
-        for size in (10 << 20, 20 << 20):
-            assert_refused(exchange(server, halving(size)[0]), 413, "too_large", flag)
+        # The first fits until its output is added, which cannot overwrite an input.
+        vector = np.zeros(10 << 18, np.float32)
+        for large in (
+            binary_request({"op": "onnx.Concat", "attributes": {"axis": 0}}, [vector]),
+            halving(20 << 20)[0],
+        ):
+            assert_refused(exchange(server, large), 413, "too_large", flag)
         request, expected = halving(6 << 20)
         assert exchange(server, request).body.endswith(expected)
 
