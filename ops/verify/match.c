@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ops/kernels/convert.h"
+#include "ops/families/lanes.h"
 
 enum { COMPARED_AT_ONCE = 1024 };
 
@@ -30,14 +30,6 @@ bool element_matches(const op_tolerance *tolerance, dtype type, const void *refe
     return survey_accepts(bound_of(tolerance), steps, error, wanted);
 }
 
-void convert_elements(isa set, dtype from, dtype to, size_t count, const void *in, void *out)
-{
-    if (from == to)
-        memcpy(out, in, count * dtype_size(to));
-    else
-        KERNEL(set, convert)->rows[from][to](&(row){.count = count, .in = {in}, .out = out});
-}
-
 /* Unequal 64-bit integers may round to one double, which would hide the larger. */
 static void keep_order(dtype type, const uint64_t *reference, const uint64_t *given,
                        survey_block *b)
@@ -56,8 +48,8 @@ bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *refe
     if (memcmp(reference, given, block->count * dtype_size(type)) == 0)
         return false;
     const survey_kernels *kernels = KERNEL(set, survey);
-    convert_elements(set, type, DT_F64, block->count, reference, block->wanted);
-    convert_elements(set, type, DT_F64, block->count, given, block->got);
+    lane_convert(set, type, DT_F64, block->count, reference, block->wanted);
+    lane_convert(set, type, DT_F64, block->count, given, block->got);
     kernels->count_steps[dtype_size(type)](block, type, reference, given);
     kernels->judge(block, type, bound_of(tolerance));
     if (dtype_in(type, ON_I64 | ON_U64))

@@ -24,9 +24,6 @@ op_tolerance default_tolerance(const op_node *node, dtype type);
 bool survey(isa set, const op_tolerance *tolerance, dtype type, const void *reference,
             const void *given, survey_block *block);
 
-/* Between any two datatypes that kernels/convert.h joins, or equal ones. */
-void convert_elements(isa set, dtype from, dtype to, size_t count, const void *in, void *out);
-
 static inline void *element_at(const tensor *t, size_t index)
 {
     return (char *)t->data + index * dtype_size(t->dtype);

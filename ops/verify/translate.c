@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ops/families/lanes.h"
 #include "ops/verify/match.h"
 
 /* Dialects spell one name as keepdims and as keep_dims. */
@@ -46,7 +47,7 @@ static bool input_to_attribute(op_ctx *ctx, const tensor *t, const attr_def *def
     int64_t *values = ctx_alloc(ctx, count, sizeof *values);
     if (!values)
         return false;
-    convert_elements(ctx->isa, t->dtype, DT_I64, count, t->data, values);
+    lane_convert(ctx->isa, t->dtype, DT_I64, count, t->data, values);
     call_set(call, def->type == ATTR_INT && count == 1
                        ? (attr_value){def->name, VALUE_INT, .integer = *values}
                        : (attr_value){def->name, VALUE_INTS, .ints = {count, values}});

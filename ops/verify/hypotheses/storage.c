@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ops/core/half.h"
+#include "ops/families/lanes.h"
 #include "ops/verify/hypothesis.h"
 
 static const shape layouts[] = {{4, {0, 3, 1, 2}}, {4, {0, 2, 3, 1}}, {2, {1, 0}}};
@@ -91,8 +92,8 @@ static void through_fp16(isa set, dtype type, size_t count, const void *in, void
     uint16_t halves[SURVEY_BLOCK];
     for (size_t start = 0; start < count; start += SURVEY_BLOCK) {
         size_t length = block_length(start, count);
-        convert_elements(set, DT_F32, DT_F16, length, (const float *)in + start, halves);
-        convert_elements(set, DT_F16, DT_F32, length, halves, (float *)out + start);
+        lane_convert(set, DT_F32, DT_F16, length, (const float *)in + start, halves);
+        lane_convert(set, DT_F16, DT_F32, length, halves, (float *)out + start);
     }
 }
 
