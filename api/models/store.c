@@ -188,9 +188,10 @@ model *store_acquire(api_ctx *api, const char *name)
 {
     model_store *store = api->env->models;
     loaded_model *loaded = NULL;
-    refuse_unknown(api, name);
-    if (!store)
+    if (!store) {
+        refuse_unknown(api, name);
         return NULL;
+    }
     pthread_mutex_lock(&store->lock);
     const entry *e = find(store, name);
     if (e && (loaded = e->loaded))
@@ -198,10 +199,11 @@ model *store_acquire(api_ctx *api, const char *name)
     else if (e)
         error_set(&api->op, ERR_MODEL, "/model", NULL, "the model %s is not ready: %s",
                   quoted(name).text, e->reason);
+    else
+        refuse_unknown(api, name);
     pthread_mutex_unlock(&store->lock);
     if (!loaded)
         return NULL;
-    api->op.error = (op_error){0};
     arena_on_release(api->op.arena, drop, loaded);
     return ctx_check_memory(&api->op) ? &loaded->model : NULL;
 }
