@@ -36,7 +36,7 @@ bool judge_run(op_ctx *ctx, api_case *c, judged_case *j)
         if (refusal.code != ERR_DATATYPE && refusal.code != ERR_UNSUPPORTED)
             return false;
         if (!run_undeclared(ctx, j, false) && !run_undeclared(ctx, j, true)) {
-            ctx->error = is_out_of_resources(ctx) ? ctx->error : refusal;
+            ctx->error = ctx_is_exhausted(ctx) ? ctx->error : refusal;
             return false;
         }
     }

@@ -219,7 +219,7 @@ bool npz_write(byte_chain *out, const tensor *tensors, size_t count)
     archive_file f = {.capacity = RECORD_ROOM, .allowance = SIZE_MAX};
     zip_t *archive = open_archive(&f, ZIP_TRUNCATE, NULL);
     if (!archive)
-        return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
+        return fail_no_memory(ctx);
     bool is_written = true;
     for (size_t i = 0; is_written && i < count; i++)
         is_written = add_member(ctx, archive, &tensors[i], &f.capacity);

@@ -107,8 +107,7 @@ static cached_plan *make(api_ctx *api, model *m, const tensor *inputs,
     const graph *g = &m->graph;
     cached_plan *cached = calloc(1, sizeof *cached);
     if (!cached) {
-        error_set(&api->op, ERR_OVERLOADED, "", NULL,
-                  "no memory is free just now; try again shortly");
+        fail_no_memory(&api->op);
         return NULL;
     }
     arena_init(&cached->memory, NULL, api->env->limits.max_request_memory);

@@ -42,11 +42,6 @@ static void drop(void *object)
     free(loaded);
 }
 
-static bool refuse_memory(op_ctx *ctx)
-{
-    return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
-}
-
 static entry **place_of(model_store *store, const char *name)
 {
     entry **link = &store->first;
@@ -88,7 +83,7 @@ static loaded_model *read_loaded(op_ctx *ctx, const api_env *env, const model_fi
     }
     loaded_model *loaded = calloc(1, sizeof *loaded);
     if (!loaded) {
-        refuse_memory(ctx);
+        fail_no_memory(ctx);
         return NULL;
     }
     atomic_init(&loaded->references, 1);
@@ -97,7 +92,7 @@ static loaded_model *read_loaded(op_ctx *ctx, const api_env *env, const model_fi
     model *m = &loaded->model;
     *m = (model){e->name, ctx_string(&own, file->version, strlen(file->version)),
                  .plans = plan_cache_new(&env->limits)};
-    if ((m->plans || refuse_memory(&own)) && m->version &&
+    if ((m->plans || fail_no_memory(&own)) && m->version &&
         read_model_file(&own, file->path, &m->graph))
         return loaded;
     ctx->error = own.error;
@@ -109,7 +104,7 @@ static bool load(op_ctx *ctx, model_store *store, const model_file *file)
 {
     entry *e = find_or_add(store, file->name);
     if (!e)
-        return refuse_memory(ctx);
+        return fail_no_memory(ctx);
     loaded_model *loaded = read_loaded(ctx, store->env, file, e), *old = NULL;
     pthread_mutex_lock(&store->lock);
     if (loaded) {
@@ -131,7 +126,7 @@ model_store *store_open(op_ctx *ctx, const api_env *env, const char *folder, boo
         return NULL;
     model_store *store = malloc(sizeof *store);
     if (!store) {
-        refuse_memory(ctx);
+        fail_no_memory(ctx);
         return NULL;
     }
     *store = (model_store){

@@ -9,6 +9,11 @@
 /* Tens of microseconds: long enough to repay claiming it, short enough to stop promptly. */
 enum { CHUNK_WORK = 1 << 18 };
 
+bool fail_no_memory(op_ctx *ctx)
+{
+    return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
+}
+
 bool ctx_check_memory(op_ctx *ctx)
 {
     const arena *a = ctx->arena;
@@ -17,9 +22,12 @@ bool ctx_check_memory(op_ctx *ctx)
                     "the request needs %s more memory, which passes the limit of %s for one "
                     "request; send less, or raise --max-request-memory",
                     bytes_phrase(a->refused_size).text, bytes_phrase(a->limit).text);
-    if (a->failure == ARENA_NO_MEMORY)
-        return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
-    return true;
+    return a->failure == ARENA_OK || fail_no_memory(ctx);
+}
+
+bool ctx_is_exhausted(const op_ctx *ctx)
+{
+    return ctx->arena->failure != ARENA_OK || ctx->error.code == ERR_DEADLINE;
 }
 
 static bool is_cancelled(const op_ctx *ctx)

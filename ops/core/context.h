@@ -42,6 +42,13 @@ bool ctx_check_memory(op_ctx *ctx);
 bool ctx_check_time(op_ctx *ctx);
 bool ctx_check_work(op_ctx *ctx, double work);
 
+/* Whether the last failure was for want of memory or time, so that trying something else is futile.
+ */
+bool ctx_is_exhausted(const op_ctx *ctx);
+
+/* Refuses the request because an allocation outside its arena failed, and is false. */
+bool fail_no_memory(op_ctx *ctx);
+
 /* Sizes per-worker scratch: the `worker` that a task sees is below this. */
 static inline size_t ctx_workers(const op_ctx *ctx)
 {

@@ -5,11 +5,6 @@
 /* Inference computes values too while they are this few: those that shapes are made of. */
 enum { INFERRED_VALUES = 256 };
 
-static bool is_out_of_means(const op_ctx *ctx)
-{
-    return ctx->arena->failure != ARENA_OK || ctx->error.code == ERR_DEADLINE;
-}
-
 bool blame_node(op_ctx *ctx, const graph *g, size_t index)
 {
     error_code code = ctx->error.code;
@@ -207,7 +202,7 @@ tensor *graph_infer(op_ctx *ctx, const graph *g, const tensor *inputs, op_error 
         const graph_node *node = &g->nodes[i];
         bool is_refused =
             !node->problem && has_typed_inputs(node, tensors) && !infer_node(ctx, g, i, tensors);
-        if (is_refused && refusals && !is_out_of_means(ctx))
+        if (is_refused && refusals && !ctx_is_exhausted(ctx))
             refusals[i] = ctx_copy(ctx, &ctx->error, sizeof ctx->error);
         else if (is_refused && !blame_node(ctx, g, i))
             return NULL;

@@ -63,7 +63,7 @@ static bool add_member(const diff_job *job, const op_entry *op, arithmetic_id id
         !(node.output_count == job->run->node.output_count ||
           fail(ctx, ERR_UNSUPPORTED, "", "%s: it gives another number of outputs", op->name));
     member->refusal = ctx->error;
-    if (is_out_of_resources(ctx) ||
+    if (ctx_is_exhausted(ctx) ||
         (!member->is_skipped && !find_group(job, node.out, &member->group)))
         return false;
     if (job->diff->group_count == groups_before)

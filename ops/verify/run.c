@@ -65,11 +65,6 @@ void call_set(op_call *call, attr_value value)
     call->attr_count += at == call->attr_count;
 }
 
-bool is_out_of_resources(const op_ctx *ctx)
-{
-    return ctx->arena->failure != ARENA_OK || ctx->error.code == ERR_DEADLINE;
-}
-
 double tensor_meaning(const tensor *t, size_t index)
 {
     double value = tensor_real(t, index);

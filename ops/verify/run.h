@@ -34,8 +34,5 @@ bool call_copy(op_ctx *ctx, const op_call *call, op_call *copy);
 /* Replaces the attribute of that name, or uses the room that call_copy left. */
 void call_set(op_call *call, attr_value value);
 
-/* Whether the context's error is one that no other arithmetic or attribute would cure. */
-bool is_out_of_resources(const op_ctx *ctx);
-
 /* The number that an element stands for: a code is dequantized, per tensor. */
 double tensor_meaning(const tensor *t, size_t index);

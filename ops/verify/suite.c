@@ -135,7 +135,7 @@ static bool challenge(op_ctx *ctx, case_suite *suite, uint64_t variant, candidat
     if (is_weighed && c.gain > best->gain)
         *best = c;
     arena_rewind(ctx->arena, before);
-    return is_weighed || (variant > 0 && !is_out_of_resources(ctx));
+    return is_weighed || (variant > 0 && !ctx_is_exhausted(ctx));
 }
 
 /* Draws many more variants, trying each only on the causes that no case has exposed yet. */
@@ -158,7 +158,7 @@ static bool hunt(op_ctx *ctx, case_suite *suite, candidate *best)
                    broadcasts(&run) == best->broadcasts && add_exposed(ctx, &run, &exposed, NULL) &&
                    memcmp(&exposed, &settled, sizeof settled) != 0;
         arena_rewind(ctx->arena, before);
-        if (is_out_of_resources(ctx) || (is_found && !challenge(ctx, suite, variant, best)))
+        if (ctx_is_exhausted(ctx) || (is_found && !challenge(ctx, suite, variant, best)))
             return false;
     }
     return true;
