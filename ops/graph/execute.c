@@ -1,6 +1,7 @@
 #include "ops/graph/execute.h"
 
 #include "ops/graph/buffers.h"
+#include "ops/graph/scratch.h"
 
 typedef struct {
     op_ctx *ctx;
@@ -9,6 +10,7 @@ typedef struct {
     graph_result *result;
     size_t *last_reader; /* by tensor; NOWHERE if no node that runs reads it */
     buffer_pool buffers;
+    shared_scratch scratch;
     double work;
 } execution;
 
@@ -110,7 +112,7 @@ static bool run_step(execution *e, size_t index)
         if (!(out->data = pool_take(ctx, &e->buffers, own->outputs[i], tensor_bytes(out))))
             return false;
     }
-    if (!node_execute(ctx, &step.node, &step.plan))
+    if (!execute_in_scratch(ctx, &e->scratch, &step.node, &step.plan))
         return false;
     publish_outputs(g, index, &step.node, e->result->values);
     pass_on(e, own);
@@ -144,8 +146,9 @@ bool graph_execute(op_ctx *ctx, const graph_plan *plan, const run_request *reque
     if (!graph_check_support(ctx, g, result->ran) || !ctx_check_work(ctx, e.work))
         return false;
     rehearse(&e);
-    for (size_t index = 0; index < g->node_count; index++)
-        if (result->ran[index] && !run_step(&e, index))
-            return blame_node(ctx, g, index);
-    return true;
+    bool done = true;
+    for (size_t index = 0; done && index < g->node_count; index++)
+        done = !result->ran[index] || run_step(&e, index) || blame_node(ctx, g, index);
+    scratch_release(&e.scratch);
+    return done;
 }

@@ -13,12 +13,10 @@ typedef struct {
 } run_request;
 
 typedef struct {
-    tensor
-        *values;  /* by tensor: what its node gave. Its data holds only if it was wanted or kept */
-    tensor *read; /* by tensor: what later nodes read */
-    bool *ran;    /* by node */
-    bool
-        *fell_back; /* by node: it ran in the reference arithmetic, for lack of the one asked for */
+    tensor *values;  /* by tensor: what its node gave, with valid data if it was wanted or kept */
+    tensor *read;    /* by tensor: what later nodes read */
+    bool *ran;       /* by node */
+    bool *fell_back; /* by node: it ran as the reference, for lack of the arithmetic asked for */
 } graph_result;
 
 bool graph_execute(op_ctx *ctx, const graph_plan *plan, const run_request *request,

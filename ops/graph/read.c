@@ -116,6 +116,7 @@ static bool check_order(op_ctx *ctx, graph *g)
 /* Shapes that cannot work make the file invalid. Any other refusal leaves the rest of it usable. */
 static bool settle_nodes(op_ctx *ctx, graph *g)
 {
+    arena_mark before = ctx->arena->top;
     tensor *inputs = ctx_alloc(ctx, g->input_count, sizeof *inputs);
     op_error **refusals = ctx_zeroed(ctx, g->node_count, sizeof(op_error *));
     if (!inputs || !refusals)
@@ -123,8 +124,10 @@ static bool settle_nodes(op_ctx *ctx, graph *g)
     for (size_t i = 0; i < g->input_count; i++)
         inputs[i] = g->tensors[g->inputs[i]].tensor;
     const tensor *inferred = graph_infer(ctx, g, inputs, refusals);
+    bool has_refusals = false;
     for (size_t i = 0; inferred && i < g->node_count; i++) {
         const op_error *refusal = refusals[i];
+        has_refusals |= refusal != NULL;
         if (refusal && refusal->code == ERR_SHAPE)
             return fail_model(ctx, "node %zu: %s", i, refusal->message);
         if (refusal && !set_problem(ctx, &g->nodes[i],
@@ -136,6 +139,8 @@ static bool settle_nodes(op_ctx *ctx, graph *g)
         g->tensors[i].tensor.dtype = inferred[i].dtype;
         g->tensors[i].tensor.shape = inferred[i].shape;
     }
+    if (!has_refusals) /* or else their texts lie among what inference left behind */
+        arena_rewind(ctx->arena, before);
     return inferred != NULL;
 }
 

@@ -69,6 +69,17 @@ static bool read_sizes(reader *r, fb_vector sizes, graph_tensor *t)
     return true;
 }
 
+/* The file's own, if it has one for each scale and has aligned them. */
+static const int64_t *read_zero_points(op_ctx *ctx, fb_vector zeros, size_t count)
+{
+    if (zeros.count == count && (uintptr_t)fb_bytes(zeros) % sizeof(int64_t) == 0)
+        return (const int64_t *)fb_bytes(zeros);
+    int64_t *copy = ctx_alloc(ctx, count, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = fb_integer_at(zeros, zeros.count > 1 ? i : 0, DT_I64);
+    return copy;
+}
+
 static bool read_quantization(reader *r, fb_table table, tensor *t)
 {
     fb_vector scales = fb_list(table, QUANT_SCALE, 4), zeros = fb_list(table, QUANT_ZERO_POINT, 8);
@@ -80,13 +91,11 @@ static bool read_quantization(reader *r, fb_table table, tensor *t)
         return fail_model(r->ctx, "%s has %zu scales but %zu zero points", quoted(t->name).text,
                           count, zeros.count);
     double *own_scales = ctx_alloc(r->ctx, count, sizeof(double));
-    int64_t *own_zeros = ctx_alloc(r->ctx, count, sizeof(int64_t));
+    const int64_t *own_zeros = read_zero_points(r->ctx, zeros, count);
     if (!own_scales || !own_zeros)
         return false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         own_scales[i] = fb_float_at(scales, i);
-        own_zeros[i] = fb_integer_at(zeros, zeros.count > 1 ? i : 0, DT_I64);
-    }
     /* Early converters gave a bias its filter's axis. */
     int axis = t->shape.rank == 1 || count == 1 ? 0 : (int)fb_integer(table, QUANT_AXIS, DT_I32, 0);
     if (count > 1 && (axis < 0 || axis >= t->shape.rank || t->shape.dims[axis] != (int64_t)count))

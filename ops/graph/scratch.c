@@ -1,0 +1,47 @@
+#include "ops/graph/scratch.h"
+
+/* Pages of the room that no node reaches cost nothing. Small blocks are cheap from any source. */
+enum { ROOM = 1 << 20, LENT_FROM = 48 << 10 };
+
+static void *lend(block_source *self, size_t size)
+{
+    shared_scratch *s = (shared_scratch *)self;
+    bool suits = size >= LENT_FROM && size <= ROOM - s->used;
+    if (suits && !s->room)
+        s->room = s->source->acquire(s->source, ROOM);
+    if (!suits || !s->room)
+        return s->source->acquire(s->source, size);
+    char *block = s->room + s->used;
+    s->used += size + -size % ARENA_ALIGNMENT;
+    return block;
+}
+
+/* An arena gives up its blocks in reverse order. */
+static void take_back(block_source *self, void *block, size_t size)
+{
+    shared_scratch *s = (shared_scratch *)self;
+    size_t offset = (uintptr_t)block - (uintptr_t)s->room;
+    if (s->room && offset < ROOM)
+        s->used = offset;
+    else
+        s->source->release(s->source, block, size);
+}
+
+bool execute_in_scratch(op_ctx *ctx, shared_scratch *scratch, op_node *node, const op_plan *plan)
+{
+    arena *memory = ctx->arena;
+    arena_mark before = memory->top;
+    scratch->lender = (block_source){lend, take_back};
+    scratch->source = memory->source;
+    memory->source = &scratch->lender;
+    bool done = node_execute(ctx, node, plan);
+    arena_rewind(memory, before);
+    memory->source = scratch->source;
+    return done;
+}
+
+void scratch_release(shared_scratch *scratch)
+{
+    if (scratch->room)
+        scratch->source->release(scratch->source, scratch->room, ROOM);
+}
