@@ -4,40 +4,35 @@
 
 enum { FIRST_ROOM = 1024, LARGEST_ROOM = 1 << 20, COPIED_BELOW = 4096, FIRST_PARTS = 4 };
 
-static void add_part(byte_chain *chain, const char *bytes, size_t size)
+static bool add_part(byte_chain *chain, const char *bytes, size_t size)
 {
-    byte_span *last = chain->parts && chain->count > 0 ? &chain->parts[chain->count - 1] : NULL;
-    if (last && last->bytes + last->size == bytes) {
-        last->size += size;
-        chain->size += size;
-        return;
-    }
-    if (!last || chain->count == chain->capacity) {
-        size_t capacity = last ? 2 * chain->capacity : FIRST_PARTS;
+    chain->ends_in_room = false;
+    if (chain->count == chain->capacity) {
+        size_t capacity = chain->capacity > 0 ? 2 * chain->capacity : FIRST_PARTS;
         byte_span *parts = ctx_alloc(chain->ctx, capacity, sizeof *parts);
         if (!parts)
-            return;
-        if (last)
+            return false;
+        if (chain->count > 0)
             memcpy(parts, chain->parts, chain->count * sizeof *parts);
         chain->parts = parts;
         chain->capacity = capacity;
     }
     chain->parts[chain->count++] = (byte_span){bytes, size};
     chain->size += size;
+    return true;
 }
 
-void chain_write(byte_chain *chain, const void *bytes, size_t size)
+void chain_start_part(byte_chain *chain, const void *bytes, size_t size)
 {
-    if (size == 0)
-        return;
     if (!chain->room || size > (size_t)(chain->room_end - chain->room)) {
         size_t room = size + FIRST_ROOM + (chain->size < LARGEST_ROOM ? chain->size : LARGEST_ROOM);
+        chain->ends_in_room = false;
         chain->room = ctx_alloc(chain->ctx, room, 1);
         if (!chain->room)
             return;
         chain->room_end = chain->room + room;
     }
-    add_part(chain, memcpy(chain->room, bytes, size), size);
+    chain->ends_in_room = add_part(chain, memcpy(chain->room, bytes, size), size);
     chain->room += size;
 }
 

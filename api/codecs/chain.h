@@ -1,6 +1,8 @@
 /* Output as a list of pieces, so that a tensor's bytes join a reply without being copied. */
 #pragma once
 
+#include <string.h>
+
 #include "ops/core/context.h"
 
 typedef struct {
@@ -15,9 +17,27 @@ typedef struct {
     size_t count, capacity;
     size_t size; /* of all parts */
     char *room, *room_end;
+    bool ends_in_room; /* the last part ends where the room begins */
 } byte_chain;
 
-void chain_write(byte_chain *chain, const void *bytes, size_t size);
+/* For chain_write alone. */
+void chain_start_part(byte_chain *chain, const void *bytes, size_t size);
+
+/* Inline, since most writes are of a few bytes and only lengthen the last part. */
+static inline void chain_write(byte_chain *chain, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return;
+    if (!chain->ends_in_room || size > (size_t)(chain->room_end - chain->room)) {
+        chain_start_part(chain, bytes, size);
+        return;
+    }
+    memcpy(chain->room, bytes, size);
+    chain->room += size;
+    chain->parts[chain->count - 1].size += size;
+    chain->size += size;
+}
+
 void chain_text(byte_chain *chain, const char *text);
 
 /* Adds bytes that outlive the chain. Only short ones are copied. */

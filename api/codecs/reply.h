@@ -14,7 +14,8 @@ typedef struct {
     const char *subject; /* the operator's or model's own name, for logs and metrics */
     bool is_mismatch;    /* the command line then exits with 1 */
     bool is_binary;      /* set before tensors are added: their bytes follow the JSON */
-    json_t *held;        /* the tensors that stand-ins refer to */
+    byte_span *trailing; /* those bytes */
+    size_t trailing_count;
 } api_reply;
 
 /* Name, datatype, shape, bounds, quantization and data, each if the tensor has it. The values must
@@ -34,5 +35,5 @@ json_t *json_shape(const shape *s);
 json_t *json_printable(op_ctx *ctx, const char *text);
 
 /* Writes the JSON, indented if `is_pretty`, and leaves its size in `json_size`; then the tensors of
- * a binary reply. Replaces the reals in reply->root. */
+ * a binary reply. */
 bool reply_write(api_reply *reply, bool is_pretty, byte_chain *out, size_t *json_size);

@@ -241,3 +241,12 @@ def test_limits_count_only_what_is_outside_data():
 def test_bad_binary_framing(server, changes, size, length, code, word):
     tensor = {"parameters": {"binary_data_size": 8}} | changes
     assert_refused(post_binary(server, tensor, b"\2" * size, length), code, word)
+
+
+def test_replies_are_written_as_python_writes_them(server):
+    """A case's id is echoed, so it can carry any value through the writer."""
+    texts = ["", "#", 'a"b\\c\n\x01\x7f', "größe €𝄞", *("x" * size for size in range(60, 66))]
+    label = {text: [text, {}, [], [[]], None, True, False, -(2**63), 0.1] for text in texts}
+    reply = post_data(server, "INT8", "[1]", f', "id": {json.dumps(label)}')
+    written = json.dumps(label, ensure_ascii=False, separators=(",", ":"))
+    assert reply.body.decode().startswith(f'{{"id":{written},"op":')
