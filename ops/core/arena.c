@@ -3,13 +3,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { SHARED_BLOCK_SIZE = 32 << 10, SMALL_ALIGNMENT = 16, ALIGNED_FROM = 256 };
+enum { SMALL_ALIGNMENT = 16, ALIGNED_FROM = 256 };
 
 /* A sanitizer sees only whole blocks, so under one each allocation gets its own. */
 #ifdef OPSERVE_SANITIZED
 enum { OWN_BLOCK_FROM = 0 };
 #else
-enum { OWN_BLOCK_FROM = SHARED_BLOCK_SIZE / 4 };
+enum { OWN_BLOCK_FROM = ARENA_SHARED_BLOCK / 4 };
 #endif
 
 typedef struct arena_block {
@@ -97,11 +97,11 @@ void *arena_alloc(arena *a, size_t size)
     size_t alignment = size >= ALIGNED_FROM ? ARENA_ALIGNMENT : SMALL_ALIGNMENT;
     size_t gap = -(uintptr_t)a->top.cursor & (alignment - 1);
     if (!a->top.cursor || gap + size > (size_t)(a->top.end - a->top.cursor)) {
-        char *payload = add_block(a, SHARED_BLOCK_SIZE - ARENA_ALIGNMENT);
+        char *payload = add_block(a, ARENA_SHARED_BLOCK - ARENA_ALIGNMENT);
         if (!payload)
             return NULL;
         a->top.cursor = payload;
-        a->top.end = payload + SHARED_BLOCK_SIZE - ARENA_ALIGNMENT;
+        a->top.end = payload + ARENA_SHARED_BLOCK - ARENA_ALIGNMENT;
         gap = 0;
     }
     char *memory = a->top.cursor + gap;

@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { ARENA_ALIGNMENT = 64 };
+/* Small allocations share blocks of one size. */
+enum { ARENA_ALIGNMENT = 64, ARENA_SHARED_BLOCK = 32 << 10 };
 
 /* Where arenas get their blocks. The server's source budgets and reuses them. */
 typedef struct block_source {

@@ -108,11 +108,6 @@ static size_t fold_name(const char *name, char folded[NAME_LIMIT])
     return length;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 size_t name_distance(const char *a, const char *b)
 {
     char x[NAME_LIMIT], y[NAME_LIMIT];

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ops/core/sizes.h"
+
 enum { MAX_RANK = 8, RANK_UNKNOWN = -1, SIZE_UNKNOWN = -1 };
 
 /* Row-major. Unknown ranks and sizes reach `infer`, never `prepare`. */

@@ -35,11 +35,6 @@ struct sweep {
     const void *args;
 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Leaves in each operand's strides 1 where it varies and 0 where it is repeated. */
 static void merge_axes(sweep *s, const sweep_port *operands, const shape *result)
 {

@@ -8,7 +8,7 @@
 #include "server/resources/machine.h"
 #include "server/resources/workers.h"
 
-enum { DAY = 24 * 60 * 60, START_MEMORY = 64 << 20 };
+enum { DAY = 24 * 60 * 60, START_MEMORY = 64 << 20, CORES_PER_LOOP = 4 };
 
 /* Leaves `text` alone if there is no path. */
 static bool read_text(op_ctx *ctx, const char *flag, const char *path, const char **text)
@@ -61,15 +61,17 @@ static bool open_models(op_ctx *ctx, const char *folder, bool allows_control, ap
 
 static int run(const cli_command *self, int argc, char **argv)
 {
+    size_t cores = machine_cores();
     service_settings s = {
         .host = DEFAULT_HOST,
         .port = DEFAULT_PORT,
-        .threads = machine_cores(),
-        .loops = 1,
+        .threads = cores,
+        .loops = smaller(parts_of(cores, CORES_PER_LOOP), MAX_LOOPS),
         .max_memory = machine_memory() / 2,
         .max_idle_memory = 512 << 20,
         .max_connections = 4096,
         .max_queue = 1024,
+        .connection_buffer = 64 << 10,
         .receive_timeout = 60,
         .compute_timeout = 60,
         .send_timeout = 60,
@@ -96,6 +98,8 @@ static int run(const cli_command *self, int argc, char **argv)
         {"send-timeout", OPTION_COUNT, &s.send_timeout, "Seconds to read its reply", 1, DAY},
         {"idle-timeout", OPTION_COUNT, &s.idle_timeout, "Seconds between requests", 1, DAY},
         {"max-connections", OPTION_COUNT, &s.max_connections, "Open connections", 1, 1 << 20},
+        {"connection-buffer", OPTION_BYTES, &s.connection_buffer,
+         "Each one's room for headers and uploads", 8 << 10, 4 << 20},
         {"max-queue", OPTION_COUNT, &s.max_queue, "Requests waiting for a thread", 1},
         {"max-memory", OPTION_BYTES, &s.max_memory, "All requests' memory together", 16 << 20,
          (size_t)1 << 48},

@@ -14,7 +14,7 @@ connection *connection_create(net_loop *loop, int socket)
     c->socket = socket;
     loop->load++;
     loop->service->connections++;
-    budget_charge(&loop->service->budget, CONNECTION_MEMORY);
+    budget_charge(&loop->service->budget, loop->service->settings.connection_buffer);
     return c;
 }
 
@@ -22,7 +22,7 @@ static void destroy(connection *c)
 {
     net_loop *loop = c->loop;
     TAILQ_REMOVE(&loop->connections, c, link);
-    budget_refund(&loop->service->budget, CONNECTION_MEMORY);
+    budget_refund(&loop->service->budget, loop->service->settings.connection_buffer);
     loop->service->connections--;
     loop->load--;
     free(c);
@@ -78,7 +78,7 @@ static void on_lingered(uv_handle_t *handle)
 static void discard_input(uv_poll_t *lingering, int status, int events)
 {
     connection *c = lingering->data;
-    static _Thread_local char sink[CONNECTION_MEMORY];
+    static _Thread_local char sink[64 << 10];
     ssize_t size = recv(c->socket, sink, sizeof sink, MSG_TRUNC);
     if (status < 0 || c->is_dropped || size == 0 || (size < 0 && errno != EAGAIN))
         uv_close((uv_handle_t *)lingering, on_lingered);

@@ -1,13 +1,12 @@
 #include "server/net/head.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "api/http/http.h"
 #include "ops/core/phrase.h"
-
-#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 enum { LENGTH, CODING, JSON_LENGTH, AUTHORIZATION, REQUEST_ID, KNOWN_HEADERS };
 
@@ -21,9 +20,12 @@ typedef struct {
     bool is_refused;
 } header_scan;
 
-static bool is_made_of(const char *text, const char *characters)
+static bool is_word(const char *text, const char *punctuation)
 {
-    return *text && !text[strspn(text, characters)];
+    const char *at = text;
+    while (isalnum((unsigned char)*at) || (*at && strchr(punctuation, *at)))
+        at++;
+    return at > text && !*at;
 }
 
 /* Before 1.0, libmicrohttpd adds a folded line to the header's name, not its value, so that
@@ -35,7 +37,7 @@ static bool is_folded(const char *name, const char *value)
 
 static bool note_header(header_scan *scan, const char *name, const char *value)
 {
-    if (!is_made_of(name, WORD "!#$%&'*+^`|~") || strchr(value, '\r') || is_folded(name, value))
+    if (!is_word(name, "-_.!#$%&'*+^`|~") || strchr(value, '\r') || is_folded(name, value))
         return fail(scan->ctx, ERR_MALFORMED, "",
                     "the header %s is malformed; send each on one line, with no space in its name",
                     quoted(name).text);
@@ -69,8 +71,7 @@ bool head_read(op_ctx *ctx, struct MHD_Connection *http, const char *version, re
         .is_chunked = coding != NULL,
         .json_length = json_length ? strtoull(json_length, NULL, 10) : 0,
         .authorization = scan.values[AUTHORIZATION],
-        .request_id =
-            id && is_made_of(id, WORD ":/+=") && strlen(id) <= LONGEST_REQUEST_ID ? id : NULL,
+        .request_id = id && is_word(id, "-_.:/+=") && strlen(id) <= LONGEST_REQUEST_ID ? id : NULL,
     };
     if (scan.is_refused)
         return false;

@@ -1,5 +1,7 @@
 #include "server/net/loop.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "server/command.h"
@@ -146,7 +148,7 @@ static struct MHD_Daemon *start_daemon(net_loop *loop)
         MHD_OPTION_NOTIFY_CONNECTION, connection_notice, loop,
         MHD_OPTION_URI_LOG_CALLBACK, request_begin, NULL,
         MHD_OPTION_NOTIFY_COMPLETED, request_end, NULL,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, settings->connection_buffer,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections + 1,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)timeout,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
@@ -160,11 +162,13 @@ bool loop_open(net_loop *loop, service *s)
     *loop = (net_loop){s, .lock = PTHREAD_MUTEX_INITIALIZER};
     TAILQ_INIT(&loop->connections);
     STAILQ_INIT(&loop->inbox);
-    int failure = uv_random(NULL, NULL, &loop->id_prefix, sizeof loop->id_prefix, 0, NULL);
+    uint64_t random;
+    int failure = uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
     if (failure || (failure = uv_loop_init(&loop->uv))) {
         complain("cannot start a network loop: %s", uv_strerror(failure));
         return false;
     }
+    snprintf(loop->id_prefix, sizeof loop->id_prefix, "%016" PRIx64 "-", random);
     loop->uv.data = loop;
     loop->daemon = start_daemon(loop);
     if (!loop->daemon) {

@@ -24,7 +24,8 @@ typedef struct net_loop {
     size_t jobs_out;
     size_t refusals_seen;    /* the budget's count at the last patrol */
     uint64_t short_until_ms; /* memory counts as short until then */
-    uint64_t id_prefix, id_count;
+    char id_prefix[sizeof "0123456789abcdef-"];
+    uint64_t id_count;
 
     /* Other threads use only the rest. */
     atomic_size_t load; /* connections */

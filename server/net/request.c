@@ -1,9 +1,8 @@
 #include "server/net/request.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "api/codecs/charconv.h"
 #include "server/form.h"
 #include "server/net/answer.h"
 #include "server/net/connection.h"
@@ -41,8 +40,7 @@ void *request_begin(void *unused, const char *uri, struct MHD_Connection *http)
     r->job.finish = hand_back;
     r->service = c->loop->service;
     r->start_ns = uv_hrtime();
-    snprintf(r->id, sizeof r->id, "%016" PRIx64 "-%" PRIx64, c->loop->id_prefix,
-             ++c->loop->id_count);
+    *chars_from_u64(stpcpy(r->id, c->loop->id_prefix), ++c->loop->id_count) = '\0';
     account_open(&r->account, &c->loop->service->budget);
     connection_enter(c, PHASE_RECEIVING);
     /* libmicrohttpd may yet refuse it in its own words. */
@@ -52,6 +50,9 @@ void *request_begin(void *unused, const char *uri, struct MHD_Connection *http)
 
 static struct MHD_Response *wrap_parts(const http_response *response)
 {
+    if (response->part_count == 1)
+        return MHD_create_response_from_buffer(response->size, (void *)response->parts->bytes,
+                                               MHD_RESPMEM_PERSISTENT);
     if (response->part_count > 1 && response->size <= JOINED_REPLY) {
         char joined[JOINED_REPLY], *to = joined;
         for (size_t i = 0; i < response->part_count; i++)

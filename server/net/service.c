@@ -78,7 +78,8 @@ static void fit_connection_limit(service_settings *settings)
     size_t own = OWN_DESCRIPTORS + DESCRIPTORS_PER_LOOP * settings->loops;
     lower_connection_limit(settings, files.rlim_cur > own ? files.rlim_cur - own : 1,
                            "the limit on open files");
-    lower_connection_limit(settings, settings->max_memory / 2 / CONNECTION_MEMORY, "--max-memory");
+    lower_connection_limit(settings, settings->max_memory / 2 / settings->connection_buffer,
+                           "--max-memory");
 }
 
 static void *run_loop(void *loop)

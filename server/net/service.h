@@ -8,14 +8,13 @@
 
 enum { DEFAULT_PORT = 8000, MAX_LOOPS = 64 };
 
-/* libmicrohttpd's buffer for one connection, which also bounds a request's headers. It is zeroed
- * for each request, so a larger one slows small requests, and a smaller one slows uploads. */
-enum { CONNECTION_MEMORY = 64 << 10 };
-
 typedef struct {
     const char *host;
     size_t port, threads, loops;
     size_t max_memory, max_idle_memory, max_connections, max_queue;
+    /* libmicrohttpd's, which also bounds a request's headers. It is zeroed for each request, so a
+     * larger one slows small requests, and a smaller one slows uploads. */
+    size_t connection_buffer;
     size_t receive_timeout, compute_timeout, send_timeout, idle_timeout, drain_delay; /* seconds */
     const char *token, *tls_certificate, *tls_key; /* the files' contents, or NULL */
     bool always_pool, no_log;

@@ -11,7 +11,7 @@ enum { SMALL_REQUEST = 1 << 20, HUGE_PAGE = 2 << 20 };
 #ifdef __SANITIZE_ADDRESS__
 static const size_t mapped_from = SIZE_MAX;
 #else
-static const size_t mapped_from = 64 << 10;
+static const size_t mapped_from = ARENA_SHARED_BLOCK;
 #endif
 
 void budget_init(memory_budget *budget, size_t limit, size_t idle_limit)

@@ -73,6 +73,14 @@ def test_threads_and_loops_give_the_same_answers(flags):
         assert_serves(server)
 
 
+@pytest.mark.parametrize("buffer, status", [("16K", 431), ("512K", 200)])
+def test_the_connection_buffer_bounds_headers_but_not_bodies(buffer, status):
+    request, expected = halving(3 << 20)
+    with Server("--connection-buffer", buffer) as server:
+        assert exchange(server, request).body.endswith(expected)
+        assert server.get("/v2/health/live", {"X-Padding": "a" * 100_000}).status == status
+
+
 def test_a_small_body_with_a_large_result_moves_to_a_worker(server):
     column, row = np.float32(range(300)).reshape(-1, 1), np.float32(range(300)).reshape(1, -1)
     reply = exchange(server, binary_request({"op": "AddFusion"}, [column, row]))

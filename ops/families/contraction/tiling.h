@@ -62,16 +62,6 @@ const void *stage_band(isa set, const op_node *node, const contraction_plan *p, 
 bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
                const packed_weights *weights);
 
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t parts_of(size_t count, size_t part)
-{
-    return (count + part - 1) / part;
-}
-
 static inline size_t staged_size(const contraction_plan *p)
 {
     return p->is_float ? sizeof(float) : sizeof(int16_t);
