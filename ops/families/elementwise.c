@@ -168,6 +168,17 @@ bool elementwise_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const ele
     return e->sweep != NULL;
 }
 
+bool elementwise_gives(op_ctx *ctx, const op_node *node, const op_plan *plan, const void *expected)
+{
+    const elementwise *e = plan->state;
+    const void *data[MAX_OPERANDS] = {0};
+    if (plan->execute != execute)
+        return false;
+    for (size_t i = 0; i < e->count; i++)
+        data[i] = operand_of(e, node, i)->data;
+    return sweep_gives(ctx, e->sweep, data, expected);
+}
+
 size_t elementwise_source(const op_plan *plan, size_t input, size_t index)
 {
     const elementwise *e = plan->state;

@@ -45,3 +45,6 @@ dtype kernel_lane(const row_kernel *kernel, dtype type);
 /* Which element of node->in[input] goes into element `index` of the output. SIZE_MAX if `plan` is
  * not from elementwise_plan, or that input is none of its operands. */
 size_t elementwise_source(const op_plan *plan, size_t input, size_t index);
+
+/* Whether the plan is elementwise and would give its output these bits, which are as many. */
+bool elementwise_gives(op_ctx *ctx, const op_node *node, const op_plan *plan, const void *expected);

@@ -270,6 +270,33 @@ bool sweep_run(op_ctx *ctx, const sweep *s, const void *const *operands, void *o
     return parallel_for(ctx, s->count, 1, sweep_chunk, &(sweep_job){&own, operands, out});
 }
 
+typedef struct {
+    sweep sweep;
+    const void *const *operands;
+    const char *expected;
+    atomic_bool differs;
+} match_job;
+
+static void match_chunk(void *state, size_t begin, size_t end, size_t worker)
+{
+    match_job *job = state;
+    const size_t size = job->sweep.out_size;
+    buffer result;
+    for (size_t count; begin < end && !job->differs; begin += count) {
+        count = smaller(sizeof result / size, end - begin);
+        sweep_range(&job->sweep, job->operands, begin, begin + count, result.bytes);
+        if (memcmp(result.bytes, job->expected + begin * size, count * size) != 0)
+            job->differs = true;
+    }
+}
+
+bool sweep_gives(op_ctx *ctx, const sweep *s, const void *const *operands, const void *expected)
+{
+    match_job job = {*s, operands, expected};
+    job.sweep.stream = NULL;
+    return parallel_for(ctx, s->count, 1, match_chunk, &job) && !job.differs;
+}
+
 void sweep_run_one(const sweep *s, const void *const *operands, size_t index, void *out)
 {
     sweep_range(s, operands, index, index + 1, out);

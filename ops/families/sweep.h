@@ -20,6 +20,9 @@ const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
 /* `out` may be an operand that has the result's shape and element size. */
 bool sweep_run(op_ctx *ctx, const sweep *s, const void *const *operands, void *out);
 
+/* Whether the result has these bits. It stores nothing, and stops at the first difference. */
+bool sweep_gives(op_ctx *ctx, const sweep *s, const void *const *operands, const void *expected);
+
 /* Computes element `index` alone, into out[0]. */
 void sweep_run_one(const sweep *s, const void *const *operands, size_t index, void *out);
 
