@@ -10,6 +10,14 @@
 
 enum { SCAN_BLOCK = 32, LONGEST_ESCAPED_KEY = 26 };
 
+static bool is_file_name(const json_document *document)
+{
+    static const char suffix[] = ".json";
+    size_t size = (size_t)(document->end - document->text), length = strlen(suffix);
+    return size > length && memcmp(document->end - length, suffix, length) == 0 &&
+           !memchr(document->text, '{', size);
+}
+
 static const char *likely_cause(const json_document *document, const char *at)
 {
     static const struct {
@@ -33,6 +41,8 @@ static const char *likely_cause(const json_document *document, const char *at)
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (span_starts_with((byte_span){at, (size_t)(document->end - at)}, signs[i].text))
             return signs[i].cause;
+    if (is_file_name(document))
+        return "this is a file's name, not its text; with curl, put @ before it";
     const char *before = at;
     while (before > document->text && json_skip_space(before - 1, at) == at)
         before--;

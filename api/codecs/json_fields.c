@@ -7,6 +7,8 @@
 
 #include "ops/core/phrase.h"
 
+enum { SAMPLE_KEYS = 3 };
+
 json_t *json_field(const json_t *object, const char *key)
 {
     json_t *value = json_object_get(object, key);
@@ -21,11 +23,19 @@ bool is_among(const char *name, const char *const *names)
     return false;
 }
 
+static bool refuse_non_object(op_ctx *ctx, const char *path, const char *const *known)
+{
+    phrase sample = {0};
+    for (size_t i = 0; i < SAMPLE_KEYS && known[i]; i++)
+        phrase_add(&sample, "%s\"%s\": ...", i > 0 ? ", " : "", known[i]);
+    return fail(ctx, ERR_MALFORMED, path, "%s must be a JSON object, with keys of the kind {%s}",
+                *path ? path : "the document", sample.text);
+}
+
 bool json_check_keys(op_ctx *ctx, json_t *object, const char *path, const char *const *known)
 {
     if (!json_is_object(object))
-        return fail(ctx, ERR_MALFORMED, path, "%s must be a JSON object, in braces",
-                    *path ? path : "the document");
+        return refuse_non_object(ctx, path, known);
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
         if (!is_among(key, known))

@@ -113,8 +113,8 @@ const op_entry *registry_find(op_ctx *ctx, const char *name)
     phrase nearest = nearest_operators(name);
     if (is_foreign)
         error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL,
-                  "%s is not how MindSpore spells an operator, and the dialects' rules differ; "
-                  "write %s",
+                  "a name without a dialect means one of opserve's mindspore operators, and none "
+                  "is spelt %s; the dialects' rules differ, so write %s",
                   quoted(name).text, nearest.text);
     else if (*nearest.text)
         error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL, "there is no operator %s; did you mean %s?",

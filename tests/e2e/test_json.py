@@ -195,6 +195,7 @@ def test_ragged_lists(server, data):
         ('{"op": "Log1p", §// why\n}', "comments"),
         ('{"op": "Log1p", §"op": "Log1p"}', "duplicate"),
         ("§", "empty"),
+        ("§case.json", "@"),
     ],
 )
 def test_syntax_errors_have_a_place_and_a_cause(server, text, cause):
@@ -250,3 +251,9 @@ def test_replies_are_written_as_python_writes_them(server):
     reply = post_data(server, "INT8", "[1]", f', "id": {json.dumps(label)}')
     written = json.dumps(label, ensure_ascii=False, separators=(",", ":"))
     assert reply.body.decode().startswith(f'{{"id":{written},"op":')
+
+
+def test_a_value_in_place_of_an_object_is_shown_the_keys(server):
+    assert_refused(post_data(server, "INT8", "[1]", ', "tolerance": 1'), "malformed", '{"ulp"')
+    reply = server.post("/api/v1/run", {"op": "Log1p", "inputs": [[1, 2]]})
+    assert_refused(reply, "malformed", "/inputs/0", '"data"')
