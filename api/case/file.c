@@ -45,11 +45,13 @@ static file_format kind_of_dump(const tensor_source *source)
 static text_dump text_of(const case_tensor *t)
 {
     dump_format format = t->source->format;
+    bool is_word =
+        !t->source->file_name && t->bytes.size > 0 && !memchr(t->bytes.bytes, '\n', t->bytes.size);
     return (text_dump){t->bytes,
                        format == DUMP_HEX       ? DIGITS_HEX
                        : format == DUMP_DECIMAL ? DIGITS_DECIMAL
                                                 : DIGITS_UNSTATED,
-                       t->has_shape ? tensor_count(&t->tensor) : t->likely_count};
+                       t->has_shape ? tensor_count(&t->tensor) : t->likely_count, is_word};
 }
 
 static bool decode_text(op_ctx *ctx, case_tensor *t)

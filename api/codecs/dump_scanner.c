@@ -211,16 +211,14 @@ static bool finish(dump_scanner *s)
 static bool check_separators(dump_scanner *s, const char *begin)
 {
     byte_span gap = {s->last_end, s->last_end ? (size_t)(begin - s->last_end) : 0};
-    unsigned kind = span_is(gap, ",") ? TIGHT_COMMA : NO_COMMA;
-    for (size_t i = 0; i < gap.size; i++) {
+    unsigned kind = span_is(gap, ",") ? TIGHT_COMMA : gap.size > 0 ? NO_COMMA : 0;
+    for (size_t i = 0; kind != TIGHT_COMMA && i < gap.size; i++) {
         if (is_line_end(gap.bytes[i]))
             s->line_separators = 0;
-        if (gap.size > 1 && (is_line_end(gap.bytes[i]) || strchr(",[]{}", gap.bytes[i])))
+        if (is_line_end(gap.bytes[i]) || strchr(",[]{}", gap.bytes[i]))
             kind = 0;
     }
-    if (gap.size == 1 && is_line_end(*gap.bytes))
-        kind = 0;
-    s->line_separators |= gap.size > 0 ? kind : 0;
+    s->line_separators |= kind;
     return s->line_separators != (TIGHT_COMMA | NO_COMMA) ||
            refuse_at(s, begin,
                      "this line mixes commas with other separators, so they may be decimal commas; "
@@ -247,6 +245,9 @@ static bool ends_value(const char *at, const char *end)
 static bool take_value(dump_scanner *s, byte_span *value)
 {
     const char *begin = s->at;
+    /* A spreadsheet quotes a cell that has a separator in it, as "1,234.5" has. */
+    while (*begin == '"' && s->at + 1 < s->end && s->at[1] != '"' && !is_line_end(s->at[1]))
+        s->at++;
     while (++s->at < s->end && !ends_value(s->at, s->end))
         continue;
     *value = (byte_span){begin, (size_t)(s->at - begin)};

@@ -15,9 +15,17 @@ enum { LONGEST_VALUE = 1100, LONGEST_HEX = 16 };
 
 typedef enum { VALUE_STORED, VALUE_NO_NUMBER, VALUE_UNFIT } value_result;
 
+/* Looks for values that a bare comma joins in twos, as it does the halves of 1,5. */
+typedef struct {
+    byte_span previous, first_pair;
+    bool is_previous_paired;
+    bool is_ruled_out;
+} comma_pairs;
+
 /* What a first pass learns about all the values. */
 typedef struct {
     dump_scanner start, end;
+    comma_pairs pairs;
     bool is_bare_hex;
     bool has_hex, is_all_hex_bytes;
 } survey;
@@ -25,6 +33,11 @@ typedef struct {
 static bool has_hex_prefix(byte_span value)
 {
     return span_starts_with(value, "0x") || span_starts_with(value, "0X");
+}
+
+static bool has_binary_exponent(byte_span value)
+{
+    return memchr(value.bytes, 'p', value.size) || memchr(value.bytes, 'P', value.size);
 }
 
 static size_t count_while(byte_span value, int (*is_kind)(int))
@@ -44,6 +57,55 @@ static bool is_decimal(byte_span value)
            number.end == value.bytes + value.size;
 }
 
+/* Digits, which points may group in threes. */
+static bool may_precede_comma(byte_span value)
+{
+    value = span_after(value, *value.bytes == '-' || *value.bytes == '+');
+    size_t digits = count_while(value, isdigit);
+    value = span_after(value, digits);
+    while (span_starts_with(value, ".") && count_while(span_after(value, 1), isdigit) == 3)
+        value = span_after(value, 4);
+    return digits > 0 && value.size == 0;
+}
+
+/* An integer has only zeros after a decimal comma, or three digits after one that groups. */
+static bool may_follow_comma(byte_span value, dtype type)
+{
+    size_t digits = count_while(value, isdigit), zeros = 0;
+    while (zeros < digits && value.bytes[zeros] == '0')
+        zeros++;
+    bool has_exponent = digits < value.size && tolower((unsigned char)value.bytes[digits]) == 'e';
+    return digits > 0 &&
+           (has_exponent || (digits == value.size &&
+                             (dtype_in(type, ON_FLOATS) || digits == 3 || zeros == digits)));
+}
+
+static void note_pair(comma_pairs *p, byte_span value, dtype type)
+{
+    const char *comma = p->previous.bytes ? p->previous.bytes + p->previous.size : NULL;
+    bool is_paired = comma && comma + 1 == value.bytes && *comma == ',';
+    p->is_ruled_out = is_paired && (p->is_previous_paired || !may_precede_comma(p->previous) ||
+                                    !may_follow_comma(value, type));
+    if (is_paired && !p->first_pair.bytes)
+        p->first_pair = (byte_span){p->previous.bytes, p->previous.size + 1 + value.size};
+    p->previous = value;
+    p->is_previous_paired = is_paired;
+}
+
+/* A column of 1,5 and 2,25 looks like two columns of whole numbers; only the count can tell. */
+static bool check_commas(survey *s, const text_dump *dump)
+{
+    byte_span pair = s->pairs.first_pair;
+    if (!pair.bytes || s->pairs.is_ruled_out || s->is_bare_hex || s->end.value_depth > 0 ||
+        dump->is_word || s->end.count == dump->likely_count)
+        return true;
+    return fail_data(s->end.ctx, s->end.t,
+                     "%s may be one number, if these are decimal commas or group digits; write "
+                     "each number as 1234.5 is, or give the shape if there are %zu values",
+                     quoted_span(pair.bytes, pair.size).text, s->end.count) ||
+           dump_scanner_locate(&s->end, pair.bytes);
+}
+
 static bool take_survey(op_ctx *ctx, const text_dump *dump, const tensor *t, survey *s)
 {
     *s = (survey){0};
@@ -57,9 +119,11 @@ static bool take_survey(op_ctx *ctx, const text_dump *dump, const tensor *t, sur
         is_uniform_hex = is_uniform_hex && count_while(value, isxdigit) == value.size &&
                          value.size % 2 == 0 && (width == 0 || width == value.size);
         has_letters |= is_uniform_hex && !is_decimal(value);
-        s->has_hex |= has_hex_prefix(value) && !memchr(value.bytes, 'p', value.size);
+        s->has_hex |= has_hex_prefix(value) && !has_binary_exponent(value);
         is_all_0x_bytes = is_all_0x_bytes && has_hex_prefix(value) && value.size <= 4;
         widest = value.size > widest ? value.size : widest;
+        if (!s->pairs.is_ruled_out)
+            note_pair(&s->pairs, value, t->dtype);
         if (!padded && *value.bytes == '0' && value.size > 1 &&
             count_while(value, isdigit) == value.size)
             padded = value.bytes;
@@ -70,6 +134,8 @@ static bool take_survey(op_ctx *ctx, const text_dump *dump, const tensor *t, sur
     s->is_bare_hex = dump->digits == DIGITS_HEX || (is_unstated && is_uniform_hex && has_letters);
     s->has_hex |= s->is_bare_hex;
     s->is_all_hex_bytes = s->end.count > 0 && (is_all_0x_bytes || (s->is_bare_hex && widest <= 2));
+    if (!check_commas(s, dump))
+        return false;
     return !padded || !is_unstated || s->is_bare_hex ||
            fail_data(ctx, t,
                      "a leading zero may mean hex, octal or decimal; add NAME.format=hex or "
@@ -140,7 +206,7 @@ static value_result store_value(byte_span value, bool is_hex, dtype type, void *
     if (value.size > LONGEST_VALUE || memchr(value.bytes, '\0', value.size))
         return VALUE_NO_NUMBER;
     *(char *)mempcpy(text, value.bytes, value.size) = '\0';
-    if (has_hex_prefix(value) ? !strpbrk(text, "pP") : is_hex)
+    if (has_hex_prefix(value) ? !has_binary_exponent(value) : is_hex)
         return store_bits(text + (has_hex_prefix(value) ? 2 : 0), type, data, index);
     if (type == DT_BOOL && (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0))
         return store_decimal(tolower((unsigned char)*text) == 't' ? "1" : "0", type, data, index);
@@ -149,13 +215,20 @@ static value_result store_value(byte_span value, bool is_hex, dtype type, void *
     return (is_special ? store_special : store_decimal)(text, type, data, index);
 }
 
+static const char *cure_for(byte_span value)
+{
+    if (memchr(value.bytes, ',', value.size))
+        return "write it as 1234.5 is, with neither a decimal comma nor grouped digits";
+    if (count_while(value, isascii) < value.size)
+        return "it has a character outside ASCII, such as a typographic minus or space; retype it";
+    return "correct or remove it, or start its line with \"# \" to skip that";
+}
+
 static bool refuse_value(dump_scanner *s, byte_span value, dtype type, value_result result)
 {
     phrase text = quoted_span(value.bytes, value.size);
     if (result == VALUE_NO_NUMBER)
-        return fail_data(s->ctx, s->t,
-                         "%s is no number; remove it, or start its line with # to skip that",
-                         text.text) ||
+        return fail_data(s->ctx, s->t, "%s is no number; %s", text.text, cure_for(value)) ||
                dump_scanner_locate(s, value.bytes);
     return fail_data(s->ctx, s->t, "element %zu is %s, which %s cannot hold; check the datatype",
                      s->count - 1, text.text, dtype_name(type)) ||

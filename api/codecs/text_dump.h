@@ -9,7 +9,10 @@ typedef enum { DIGITS_UNSTATED, DIGITS_DECIMAL, DIGITS_HEX } dump_digits;
 typedef struct {
     byte_span text;
     dump_digits digits;
-    size_t likely_count; /* of elements, or SIZE_MAX: it tells hex bytes from hex elements */
+    /* Of elements, or SIZE_MAX. It tells hex bytes from hex elements, and separators from decimal
+     * commas. */
+    size_t likely_count;
+    bool is_word; /* typed in on one line, where a comma always separates */
 } text_dump;
 
 /* The datatype that a C declaration states, or else `usual` for decimals. DT_NONE for hex. */
