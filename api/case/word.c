@@ -92,6 +92,16 @@ json_t *word_as_any(api_ctx *api, const char *name, byte_span text)
     return numbers ? numbers : string;
 }
 
+json_t *as_tolerance(json_t *value)
+{
+    return json_is_number(value) ? json_pack("{so}", "ulp", value) : value;
+}
+
+size_t word_as_index(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")] ? strtoull(text, NULL, 10) : SIZE_MAX;
+}
+
 bool word_is_values(byte_span text)
 {
     static const char plain[] = "0123456789+-.,eE ";

@@ -93,7 +93,8 @@ static bool refuse_damage(op_ctx *ctx, const char *path, const char *cause)
 /* The folders and notes that an archiver adds beside the files that it was given. */
 static bool is_clutter(const char *name)
 {
-    return !*name || name[strlen(name) - 1] == '/' || span_starts_with(span_of(name), "__MACOSX/");
+    return !*name || span_ends_with(span_of(name), "/") ||
+           span_starts_with(span_of(name), "__MACOSX/");
 }
 
 static bool check_members(api_ctx *api, zip_t *archive, size_t file_size, const char *path)
@@ -154,10 +155,10 @@ static bool read_members(op_ctx *ctx, zip_t *archive, const char *path, tensor *
             return refuse_damage(ctx, path, zip_strerror(archive));
         if (is_clutter(member.name))
             continue;
-        size_t length = strlen(member.name);
-        length -= length >= 4 && strcmp(member.name + length - 4, ".npy") == 0 ? 4 : 0;
+        byte_span name = span_of(member.name);
+        name.size -= span_ends_with(name, ".npy") ? strlen(".npy") : 0;
         tensor *t = *tensors + (*count)++;
-        *t = (tensor){.name = ctx_string(ctx, member.name, length), .path = path};
+        *t = (tensor){.name = ctx_string(ctx, name.bytes, name.size), .path = path};
         byte_span contents;
         if (!t->name || !extract(ctx, archive, &member, path, &contents) ||
             !npy_read(ctx, contents, t))

@@ -21,6 +21,12 @@ static inline bool span_starts_with(byte_span span, const char *prefix)
     return span.size >= length && memcmp(span.bytes, prefix, length) == 0;
 }
 
+static inline bool span_ends_with(byte_span span, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return span.size >= length && span_starts_with(span_after(span, span.size - length), suffix);
+}
+
 static inline bool span_is(byte_span span, const char *text)
 {
     return span.size == strlen(text) && (span.size == 0 || span_starts_with(span, text));

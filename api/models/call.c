@@ -1,8 +1,8 @@
 #include "api/models/call.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "api/case/word.h"
 #include "api/models/choices.h"
 
 #define EVERY_TENSOR "*"
@@ -29,9 +29,8 @@ static bool find_tensor(op_ctx *ctx, const graph *g, const tensor *t, const size
                                        by_position == g->inputs ? "input" : "output", plural(room));
     }
     *index = graph_find(g, t->name);
-    size_t digits = *t->name == '#' ? strspn(t->name + 1, "0123456789") : 0;
-    if (*index == NOWHERE && digits > 0 && !t->name[1 + digits])
-        *index = strtoull(t->name + 1, NULL, 10);
+    if (*index == NOWHERE && *t->name == '#')
+        *index = word_as_index(t->name + 1);
     return *index < g->tensor_count || refuse_name(ctx, g, t);
 }
 

@@ -1,8 +1,8 @@
 #include "api/models/choices.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "api/case/word.h"
 #include "api/codecs/json_fields.h"
 
 static bool has_operator(const graph_node *node, const char *name)
@@ -11,18 +11,13 @@ static bool has_operator(const graph_node *node, const char *name)
            name_distance(name, strchr(node->op_name, '.') + 1) == 0;
 }
 
-static bool is_number(const char *text)
-{
-    return *text && !text[strspn(text, "0123456789")];
-}
-
 static bool apply_arithmetic(op_ctx *ctx, model_call *call, const char *key, json_t *value)
 {
     op_arithmetic arithmetic;
     if (!read_arithmetic(ctx, value, &arithmetic))
         return fail_key(ctx, ctx->error.code, "/arithmetics", key, "%s", ctx->error.message);
     bool is_used = false;
-    size_t index = is_number(key) ? strtoull(key, NULL, 10) : NOWHERE;
+    size_t index = word_as_index(key);
     for (size_t i = 0; i < call->graph->node_count; i++) {
         if (index == NOWHERE ? has_operator(&call->graph->nodes[i], key) : index == i) {
             call->arithmetics[i] = arithmetic;
@@ -47,7 +42,7 @@ bool choose_arithmetics(op_ctx *ctx, const api_case *c, model_call *call)
     for (int by_index = 0; by_index < 2; by_index++) {
         for (void *at = json_object_iter(choices); at; at = json_object_iter_next(choices, at)) {
             const char *key = json_object_iter_key(at);
-            if (is_number(key) == by_index &&
+            if ((word_as_index(key) != NOWHERE) == by_index &&
                 !apply_arithmetic(ctx, call, key, json_object_iter_value(at)))
                 return false;
         }
@@ -64,8 +59,8 @@ bool read_node_choice(op_ctx *ctx, const api_case *c, const graph *g, size_t *no
     *node = written != NOWHERE ? g->tensors[written].producer : NOWHERE;
     for (size_t i = 0; name && *node == NOWHERE && i < g->node_count; i++)
         *node = g->nodes[i].name && strcmp(g->nodes[i].name, name) == 0 ? i : NOWHERE;
-    if (*node == NOWHERE && name && is_number(name))
-        *node = strtoull(name, NULL, 10);
+    if (*node == NOWHERE && name)
+        *node = word_as_index(name);
     if (json_whole_number(value, &number))
         *node = (size_t)number;
     return *node < g->node_count ||

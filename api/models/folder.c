@@ -2,23 +2,23 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
-static const char *const extensions[] = {".tflite", ".circle", ".onnx"};
+#include "api/case/word.h"
+#include "api/codecs/tensor_file.h"
+#include "ops/graph/graph.h"
 
 static void find_highest_version(op_ctx *ctx, const char *folder, model_file *found)
 {
     DIR *listing = folder ? opendir(folder) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *version = entry->d_name;
-        if (version[strspn(version, "0123456789")] ||
-            (found->path && strtoull(version, NULL, 10) <= strtoull(found->version, NULL, 10)))
+        size_t number = word_as_index(version);
+        if (number == SIZE_MAX || (found->path && number <= word_as_index(found->version)))
             continue;
-        for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-            const char *path = ctx_printf(ctx, "%s/%s/model%s", folder, version, extensions[i]);
+        for (const char *const *suffix = model_suffixes; *suffix; suffix++) {
+            const char *path = ctx_printf(ctx, "%s/%s/model%s", folder, version, *suffix);
             const char *own = ctx_string(ctx, version, strlen(version));
             if (path && own && access(path, F_OK) == 0) {
                 found->path = path;
@@ -33,9 +33,8 @@ static void find_highest_version(op_ctx *ctx, const char *folder, model_file *fo
 static model_file examine(op_ctx *ctx, const char *folder, const char *entry)
 {
     const char *dot = strrchr(entry, '.'), *path = ctx_printf(ctx, "%s/%s", folder, entry);
-    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(dot, extensions[i]) == 0)
-            return (model_file){NULL, ctx_string(ctx, entry, (size_t)(dot - entry)), "1", path};
+    if (dot && has_suffix(entry, model_suffixes))
+        return (model_file){NULL, ctx_string(ctx, entry, (size_t)(dot - entry)), "1", path};
     model_file found = {.name = ctx_string(ctx, entry, strlen(entry))};
     find_highest_version(ctx, path, &found);
     return found;

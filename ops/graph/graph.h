@@ -42,6 +42,9 @@ typedef struct external_data {
                   uint64_t offset, size_t size);
 } external_data;
 
+/* Of the files that graph_read takes; it ends with NULL. */
+extern const char *const model_suffixes[];
+
 /* Whether the graph of a file that starts so will point into that file's bytes. */
 bool graph_keeps_file(const void *bytes, size_t size);
 

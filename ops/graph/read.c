@@ -3,6 +3,8 @@
 #include "ops/graph/plan.h"
 #include "ops/graph/readers.h"
 
+const char *const model_suffixes[] = {".tflite", ".circle", ".onnx", NULL};
+
 char *copy_name(op_ctx *ctx, const char *text, size_t size)
 {
     char *name = ctx_string(ctx, text, size);

@@ -3,12 +3,9 @@
 #include "api/case/file.h"
 #include "api/case/form.h"
 
-bool form_explain(op_ctx *ctx, const api_case *c)
+static bool explain_datatype(op_ctx *ctx, const api_case *c)
 {
     const op_error *error = &ctx->error;
-    if ((error->code != ERR_DATATYPE && error->code != ERR_UNSUPPORTED) ||
-        !strstr(error->where, "/datatype"))
-        return false;
     for (const case_tensor *t = c->inputs; t < c->inputs + c->input_count; t++) {
         dtype type = t->tensor.dtype;
         phrase mention = {0};
@@ -22,4 +19,22 @@ bool form_explain(op_ctx *ctx, const api_case *c)
                         type == DT_F64 ? "float32" : "int32");
     }
     return false;
+}
+
+/* Only a value past the operator's last input is left without a name. */
+static bool explain_surplus(op_ctx *ctx, const api_case *c)
+{
+    const case_tensor *last = c->op && c->input_count > 0 ? &c->inputs[c->input_count - 1] : NULL;
+    return last && last->source && !last->tensor.name &&
+           fail(ctx, ERR_INPUT_COUNT, ctx->error.where,
+                "%s. If the last is your own output, put output= before it", ctx->error.message);
+}
+
+bool form_explain(op_ctx *ctx, const api_case *c)
+{
+    error_code code = ctx->error.code;
+    if (code == ERR_INPUT_COUNT)
+        return explain_surplus(ctx, c);
+    return (code == ERR_DATATYPE || code == ERR_UNSUPPORTED) &&
+           strstr(ctx->error.where, "/datatype") && explain_datatype(ctx, c);
 }
