@@ -1,9 +1,8 @@
 /* What the command line's commands share. */
 #pragma once
 
-#include <stdio.h>
-
 #include "api/codecs/reply.h"
+#include "server/files.h"
 #include "server/options.h"
 
 /* Each file server/commands/NAME.c exports `const cli_command command_NAME`. */
@@ -14,6 +13,7 @@ typedef struct cli_command {
     const char *details; /* optional lines for --help */
     /* argv[0] is the command's name. Returns the exit status. */
     int (*run)(const struct cli_command *self, int argc, char **argv);
+    bool takes_words; /* NAME=VALUE, which a user may write as a flag by mistake */
 } cli_command;
 
 /* Runs the verb that `self` is named after. */
@@ -22,12 +22,6 @@ int run_verb_command(const cli_command *self, int argc, char **argv);
 /* Each prints one line to standard error and returns EXIT_REFUSED. */
 int complain(const char *format, ...) PRINTF_LIKE(1);
 int complain_of(const op_error *error);
-
-/* "-" is standard input. The bytes lie in the arena, aligned to ARENA_ALIGNMENT if there are many.
- */
-bool read_file(op_ctx *ctx, const char *path, byte_span *contents);
-
-bool write_chain(const byte_chain *chain, FILE *file);
 
 /* To standard output. */
 bool print_reply(api_reply *reply, bool is_pretty);

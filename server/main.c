@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/codecs/json_fields.h"
 #include "api/verb.h"
 #include "server/command.h"
 
@@ -16,13 +17,20 @@ static const cli_command *const commands[] = {
 
 enum { MAX_COMMANDS = 32 };
 
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const cli_command *)a)->name, ((const cli_command *)b)->name);
+}
+
 static size_t list_commands(cli_command all[MAX_COMMANDS])
 {
     size_t count = 0;
-    for (const api_verb *verb; (verb = verb_at(count)); count++)
-        all[count] = (cli_command){verb->name, "CASE.json", verb->summary, NULL, run_verb_command};
+    for (const api_verb *verb; count < MAX_COMMANDS - COUNT_OF(commands) && (verb = verb_at(count));
+         count++)
+        all[count] = (cli_command){verb->name, .summary = verb->summary, .run = run_verb_command};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         all[count++] = *commands[i];
+    qsort(all, count, sizeof *all, by_name);
     return count;
 }
 
@@ -45,7 +53,10 @@ int main(int argc, char **argv)
         return EXIT_REFUSED;
     }
     const char *name = argv[1], *names[MAX_COMMANDS + 1] = {0};
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (strcmp(name, "help") == 0 && argc > 2) {
+        name = argv[1] = argv[2];
+        argv[2] = "--help";
+    } else if (is_among(name, NAMES("--help", "-h", "help"))) {
         print_usage(stdout, all, count);
         return EXIT_SUCCESS;
     }

@@ -11,7 +11,12 @@
 #include "ops/core/phrase.h"
 #include "server/command.h"
 
-enum { MAX_OPTIONS = 64, FIRST_OPTION = 256, HELP_COLUMN = 30 };
+enum { MAX_OPTIONS = 64, OPERAND = 1, FIRST_OPTION = 256, HELP_COLUMN = 30 };
+
+typedef struct {
+    const cli_option *items[MAX_OPTIONS];
+    size_t count;
+} option_list;
 
 static bool parse_number(const cli_option *option, const char *text, size_t *number)
 {
@@ -79,43 +84,85 @@ static void print_option(const cli_option *option)
     printf("\n");
 }
 
-static void print_help(const cli_command *command, const cli_option *const *options, size_t count)
+static void print_help(const cli_command *command, const option_list *list)
 {
     printf("Usage: opserve %s [FLAG...] %s\n\n%s.\n\n", command->name, command->operands,
            command->summary);
     if (command->details)
         printf("%s\n", command->details);
-    for (size_t i = 0; i < count; i++)
-        print_option(options[i]);
-    printf("\nA setting such as --max-body also comes from a variable such as OPSERVE_MAX_BODY.\n");
+    for (size_t i = 0; i < list->count; i++)
+        print_option(list->items[i]);
+    printf("\nSettings also come from variables, such as OPSERVE_MAX_BODY or OPSERVE_PORT.\n");
 }
 
-static void read_flags(const cli_command *command, int argc, char **argv,
-                       const cli_option *const *options, size_t count)
+static int refuse_flag(const cli_command *command, const char *word, const option_list *list)
+{
+    enum { CLOSE = 2 };
+    phrase name = {0}, cure = {0};
+    const char *bare = word + strspn(word, "-");
+    phrase_add(&name, "%.*s", (int)strcspn(bare, "="), bare);
+    for (size_t i = 0; i < list->count && !*cure.text; i++)
+        if (name_distance(name.text, list->items[i]->name) <= CLOSE)
+            phrase_add(&cure, "did you mean --%s? Or ", list->items[i]->name);
+    if (!*cure.text && command->takes_words)
+        phrase_add(&cure, "write an attribute or a setting as NAME=VALUE, with no dashes, or ");
+    return complain("%s is not a flag here; %ssee opserve %s --help", quoted(word).text, cure.text,
+                    command->name);
+}
+
+static bool is_negative_number(const char *word)
+{
+    return word[0] == '-' && (isdigit((unsigned char)word[1]) || word[1] == '.');
+}
+
+static void take_flag(const cli_command *command, const char *word, int found,
+                      const option_list *list)
+{
+    if (found == 'h') {
+        print_help(command, list);
+        exit(EXIT_SUCCESS);
+    }
+    if (found == ':')
+        exit(complain("%s needs a value; see opserve %s --help", quoted(word).text, command->name));
+    for (size_t i = 0; i < list->count; i++) {
+        if (found != FIRST_OPTION + (int)i && found != list->items[i]->letter)
+            continue;
+        phrase origin = {0};
+        phrase_add(&origin, "--%s", list->items[i]->name);
+        assign(list->items[i], origin.text, optarg);
+        return;
+    }
+    exit(refuse_flag(command, word, list));
+}
+
+/* Gathers the operands in argv, after the command's name. */
+static cli_operands read_flags(const cli_command *command, int argc, char **argv,
+                               const option_list *list)
 {
     struct option flags[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    phrase letters = {":h"};
-    for (size_t i = 0; i < count; i++) {
-        bool takes_value = options[i]->kind != OPTION_SWITCH;
-        flags[i + 1] = (struct option){options[i]->name, takes_value, NULL, FIRST_OPTION + (int)i};
-        if (options[i]->letter)
-            phrase_add(&letters, "%c%s", options[i]->letter, takes_value ? ":" : "");
+    phrase letters = {"-:h"}; /* the dash has getopt return each operand in its turn */
+    for (size_t i = 0; i < list->count; i++) {
+        const cli_option *option = list->items[i];
+        bool takes_value = option->kind != OPTION_SWITCH;
+        flags[i + 1] = (struct option){option->name, takes_value, NULL, FIRST_OPTION + (int)i};
+        if (option->letter)
+            phrase_add(&letters, "%c%s", option->letter, takes_value ? ":" : "");
     }
-    for (int found; (found = getopt_long(argc, argv, letters.text, flags, NULL)) != -1;) {
-        if (found == 'h') {
-            print_help(command, options, count);
-            exit(EXIT_SUCCESS);
+    cli_operands operands = {argv + 1};
+    for (bool has_ended = false; optind < argc;) {
+        char *word = argv[optind];
+        if (has_ended || is_negative_number(word)) {
+            operands.words[operands.count++] = argv[optind++];
+            continue;
         }
-        size_t i = 0;
-        while (i < count && found != FIRST_OPTION + (int)i && found != options[i]->letter)
-            i++;
-        if (i == count)
-            exit(complain("%s %s; see opserve %s --help", quoted(argv[optind - 1]).text,
-                          found == ':' ? "needs a value" : "is not a flag here", command->name));
-        phrase origin = {0};
-        phrase_add(&origin, "--%s", options[i]->name);
-        assign(options[i], origin.text, optarg);
+        int found = getopt_long(argc, argv, letters.text, flags, NULL);
+        has_ended = found == -1;
+        if (found == OPERAND)
+            operands.words[operands.count++] = word;
+        else if (!has_ended)
+            take_flag(command, word, found, list);
     }
+    return operands;
 }
 
 static isa choose_isa(const char *name)
@@ -129,6 +176,23 @@ static isa choose_isa(const char *name)
             phrase_add(&available, " %s", isa_name(set));
     exit(complain("--isa %s does not run on this machine; it has%s", quoted(name).text,
                   available.text));
+}
+
+static void add_own(option_list *list, const cli_option *own, size_t room)
+{
+    for (; own && own->name && list->count < room; own++) {
+        list->items[list->count++] = own;
+        if (own->has_variable)
+            read_variable(own);
+    }
+}
+
+cli_operands parse_own_options(const cli_command *command, int argc, char **argv,
+                               const cli_option *own)
+{
+    option_list list = {0};
+    add_own(&list, own, MAX_OPTIONS);
+    return read_flags(command, argc, argv, &list);
 }
 
 cli_operands parse_options(const cli_command *command, int argc, char **argv, const cli_option *own,
@@ -148,18 +212,13 @@ cli_operands parse_options(const cli_command *command, int argc, char **argv, co
         {"max-cases", OPTION_COUNT, &limits->max_cases, "Cases in one generated suite", 1},
         {"max-plans", OPTION_COUNT, &limits->max_plans, "Plans kept for one loaded model", 1},
     };
-    const cli_option *options[MAX_OPTIONS];
-    size_t count = 0;
-    for (; own && own->name && count < MAX_OPTIONS - COUNT_OF(common); own++) {
-        options[count++] = own;
-        if (own->has_variable)
-            read_variable(own);
-    }
+    option_list list = {0};
+    add_own(&list, own, MAX_OPTIONS - COUNT_OF(common));
     for (size_t i = 0; i < COUNT_OF(common); i++) {
-        options[count++] = &common[i];
+        list.items[list.count++] = &common[i];
         read_variable(&common[i]);
     }
-    read_flags(command, argc, argv, options, count);
+    cli_operands operands = read_flags(command, argc, argv, &list);
     env->isa = choose_isa(set);
-    return (cli_operands){argv + optind, (size_t)(argc - optind)};
+    return operands;
 }

@@ -31,7 +31,11 @@ enum { EXIT_MISMATCH = 1, EXIT_REFUSED = 2 };
 
 struct cli_command;
 
-/* Reads the flags of `own` and those that every command has, which fill `env`. argv[0] is the
- * command's name. Exits after --help, and on wrong usage. */
+/* Reads the flags of `own` and those of the kernels and the limits, which fill `env`. argv[0] is
+ * the command's name. Exits after --help, and on wrong usage. */
 cli_operands parse_options(const struct cli_command *command, int argc, char **argv,
                            const cli_option *own, api_env *env);
+
+/* The same for a command that computes nothing, and so has neither kernels nor limits. */
+cli_operands parse_own_options(const struct cli_command *command, int argc, char **argv,
+                               const cli_option *own);

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "api/verb.h"
 #include "server/command.h"
 #include "server/resources/workers.h"
+#include "server/suites/entries.h"
 
 #define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
 #define DETAILS                                                                                    \
@@ -31,7 +31,7 @@ typedef struct {
 static const char *role_of(const char *word, bool is_first)
 {
     file_format format = format_of_name(word);
-    if (has_suffix(word, NAMES(".tflite", ".circle", ".onnx")))
+    if (has_suffix(word, model_suffixes))
         return "model";
     if (format == FORMAT_NPZ || format == FORMAT_SAFETENSORS)
         return "tensors";
@@ -64,23 +64,31 @@ static bool read_words(api_ctx *api, cli_operands operands, api_case *c)
     return form_to_case(api, &(case_form){{parts, operands.count}, .read_path = read_file}, c);
 }
 
+/* Replaces the refusal of a file that holds a whole suite, and is false. */
+static bool explain_suite(api_ctx *api, const char *path)
+{
+    op_error refusal = api->op.error;
+    suite_entries suite;
+    if (refusal.code == ERR_MALFORMED && has_suffix(path, NAMES(".json", ".jsonl")) &&
+        read_entries(api, path, &suite) && suite.count > 1)
+        return fail(&api->op, ERR_MALFORMED, "",
+                    "%s holds %zu cases; give one, or run them all with `opserve check`",
+                    quoted(path).text, suite.count);
+    api->op.error = refusal;
+    return false;
+}
+
 static bool write_output_file(const char *verb, api_reply *reply, const char *path)
 {
-    op_ctx *ctx = reply->ctx;
     file_format format = format_of_name(path);
-    byte_chain out = {ctx};
-    if (format != FORMAT_UNKNOWN && !reply->outputs)
-        return fail(ctx, ERR_UNSUPPORTED, "", "%s gives no tensors; name a .json file after -o",
-                    verb);
-    if (format == FORMAT_UNKNOWN
-            ? !reply_write(reply, false, &out, NULL)
-            : !tensor_file_write(&out, format, reply->outputs, reply->output_count))
-        return false;
-    FILE *file = fopen(path, "wb");
-    bool is_written = file && write_chain(&out, file);
-    if (!file || (fclose(file) != 0 && is_written))
-        return fail(ctx, ERR_DATA, "", "cannot write %s: %s", path, strerror(errno));
-    return is_written;
+    byte_chain out = {reply->ctx};
+    if (format == FORMAT_UNKNOWN)
+        return reply_write(reply, false, &out, NULL) && write_file(&out, path);
+    if (!reply->outputs)
+        return fail(reply->ctx, ERR_UNSUPPORTED, "",
+                    "%s gives no tensors; name a .json file after -o", verb);
+    return tensor_file_write(&out, format, reply->outputs, reply->output_count) &&
+           write_file(&out, path);
 }
 
 static bool deliver(const char *verb, api_reply *reply, const destination *to)
@@ -126,7 +134,8 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
         {0},
     };
     api_env env;
-    const cli_command described = {self->name, OPERANDS, self->summary, DETAILS};
+    const cli_command described = {self->name, OPERANDS, self->summary, DETAILS,
+                                   .takes_words = true};
     cli_operands operands = parse_options(&described, argc, argv, options, &env);
     if (operands.count == 0)
         return complain("%s takes a case file, an operator or a model; see opserve %s --help",
@@ -144,7 +153,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     api.op.team = workers_start(threads);
     api_case c;
     api_reply reply = {&api.op};
-    bool done = read_words(&api, operands, &c);
+    bool done = read_words(&api, operands, &c) || explain_suite(&api, *operands.words);
     c.wants_binary = false;
     done = done && open_models(&api.op, &c, models, &env) &&
            (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&

@@ -13,7 +13,7 @@ static const char declarations[] =
     "#include <string.h>\n"
     "\n"
     "#ifndef OPSERVE_CASE_TYPES\n"
-    "#define OPSERVE_CASE_TYPES\n"
+    "#define OPSERVE_CASE_TYPES 1 /* the layout of these structs */\n"
     "\n"
     "typedef struct {\n"
     "    const char *name;\n"
@@ -54,13 +54,15 @@ static const char declarations[] =
     "    return (double)NAN;\n"
     "}\n"
     "\n"
+    "#elif OPSERVE_CASE_TYPES != 1\n"
+    "#error \"this suite's structs are of another layout than an earlier header's\"\n"
     "#endif\n";
 
 void c_header_start(byte_chain *out, const suite_request *request)
 {
     const case_suite *suite = &request->suite;
-    text_line(out, "/* %zu cases of %s, seed %" PRIu64 ", %s arithmetic. From opserve %s. */",
-              request->count, suite->op->name, suite->seed,
+    text_line(out, "/* %zu case%s of %s, seed %" PRIu64 ", %s arithmetic. From opserve %s. */",
+              request->count, plural(request->count), suite->op->name, suite->seed,
               arithmetic_names[suite->constraints.arithmetic.id], OPSERVE_VERSION);
     text_line(out, "#ifndef OPSERVE_SUITE_%s", request->name);
     text_line(out, "#define OPSERVE_SUITE_%s", request->name);

@@ -26,12 +26,14 @@ static bool check_refusal(op_ctx *ctx, json_t *expected, bool was_refused)
     if (!json_check_keys(ctx, expected, "/error", NAMES("code", "mentions")) ||
         !json_read_text(ctx, expected, "/error", "code", &code))
         return false;
+    const json_t *mentions = json_field(expected, "mentions");
+    if (mentions && !json_is_array(mentions))
+        return fail(ctx, ERR_MALFORMED, "/error/mentions", "mentions must be a list of words");
     if (!was_refused)
         return fail_check(ctx, "expected a refusal, but the case runs");
     if (code && strcmp(code, error_code_name(got.code)) != 0)
         return fail_check(ctx, "expected the code %s, but got %s: %s", quoted(code).text,
                           error_code_name(got.code), got.message);
-    const json_t *mentions = json_field(expected, "mentions");
     for (size_t i = 0; i < json_array_size(mentions); i++) {
         const char *word = json_string_value(json_array_get(mentions, i));
         if (!word || !has_word(got.message, word))

@@ -35,7 +35,8 @@ static bool compare(api_ctx *api, api_case *c, api_reply *reply)
         return false;
     if (j.given_count == 0)
         return fail(ctx, ERR_DATA, "/outputs",
-                    "%s: there is nothing to compare; give your values for %s under outputs",
+                    "%s: there is nothing to compare; give your values for %s under outputs, or as "
+                    "output=FILE",
                     j.run.node.name, quoted(j.run.node.out[0].name).text);
     if (!diagnose(ctx, &j.run, j.outputs, &d))
         return false;

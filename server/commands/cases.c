@@ -4,9 +4,10 @@
 #include "api/codecs/json_fields.h"
 #include "api/codecs/tensor_file.h"
 #include "api/reports/c_header.h"
-#include "server/suites/output.h"
+#include "server/command.h"
+#include "server/suites/entries.h"
 
-typedef enum { AS_LINES, AS_HEADER, AS_NPY, AS_RAW } suite_format;
+typedef enum { AS_LINES, AS_JSON, AS_HEADER, AS_NPY, AS_RAW } suite_format;
 
 typedef struct {
     size_t seed, count, opset, max_size, max_elements;
@@ -38,6 +39,28 @@ static bool write_case_folder(const byte_chain *line, const char *root, const ch
     return done;
 }
 
+static FILE *open_suite(op_ctx *ctx, suite_format format, const char *path)
+{
+    if (format < AS_NPY)
+        return open_output(ctx, path);
+    const char *name = ctx_printf(ctx, "%s/" FOLDER_SUITE, path);
+    return name && make_folder(ctx, path) ? open_output(ctx, name) : NULL;
+}
+
+/* The list is written a case at a time, so its brackets and commas are too. */
+static bool add_to_list(byte_chain *out, const suite_request *request, size_t index,
+                        const generated_case *c, const char *id)
+{
+    byte_chain line = {out->ctx};
+    const char *text = generated_case_line(&line, c, id) ? chain_join(&line) : NULL;
+    if (!text)
+        return false;
+    chain_text(out, index == 0 ? "{\"cases\": [\n" : "");
+    chain_attach(out, text, line.size - strlen("\n"));
+    chain_text(out, index + 1 < request->count ? ",\n" : "\n]}\n");
+    return true;
+}
+
 /* The file is opened after the first case, so that a refusal leaves an older suite as it was. */
 static bool write_next(op_ctx *ctx, suite_request *request, suite_format format, const char *path,
                        FILE **file)
@@ -46,29 +69,29 @@ static bool write_next(op_ctx *ctx, suite_request *request, suite_format format,
     byte_chain out = {ctx};
     generated_case c;
     const char *id;
-    if (!suite_request_next(ctx, request, &c, &id))
+    if (!suite_request_next(ctx, request, &c, &id) ||
+        (index == 0 && !(*file = open_suite(ctx, format, path))))
         return false;
-    if (index == 0) {
-        const char *name = format >= AS_NPY ? ctx_printf(ctx, "%s/cases.jsonl", path) : path;
-        if ((format >= AS_NPY && !(name && make_folder(ctx, path))) ||
-            !(*file = open_output(ctx, name)))
-            return false;
+    if (format == AS_HEADER) {
+        if (index == 0)
+            c_header_start(&out, request);
+        c_header_case(&out, request, index, &c, id);
+        if (index + 1 == request->count)
+            c_header_end(&out, request);
+    } else if (!(format == AS_JSON ? add_to_list(&out, request, index, &c, id)
+                                   : generated_case_line(&out, &c, id))) {
+        return false;
     }
-    if (format != AS_HEADER)
-        return generated_case_line(&out, &c, id) && write_chain(&out, *file) &&
-               (format == AS_LINES || write_case_folder(&out, path, id, &c.node, format));
-    if (index == 0)
-        c_header_start(&out, request);
-    c_header_case(&out, request, index, &c, id);
-    if (index + 1 == request->count)
-        c_header_end(&out, request);
-    return write_chain(&out, *file);
+    return write_chain(&out, *file) &&
+           (format < AS_NPY || write_case_folder(&out, path, id, &c.node, format));
 }
 
 static bool write_suite(op_ctx *ctx, suite_request *request, const case_flags *flags)
 {
-    int format = has_suffix(flags->output, NAMES(".h")) ? AS_HEADER : AS_LINES;
-    if (flags->format && !read_choice(ctx, flags->format, NAMES("jsonl", "c", "npy", "raw"),
+    int format = has_suffix(flags->output, NAMES(".h"))      ? AS_HEADER
+                 : has_suffix(flags->output, NAMES(".json")) ? AS_JSON
+                                                             : AS_LINES;
+    if (flags->format && !read_choice(ctx, flags->format, NAMES("jsonl", "json", "c", "npy", "raw"),
                                       ERR_UNSUPPORTED, "--format", &format))
         return false;
     if (format >= AS_NPY && !flags->output)
@@ -146,6 +169,20 @@ static bool read_request(api_ctx *api, const case_flags *f, cli_operands words,
            ctx_check_memory(ctx) && suite_request_read(api, &(json_document){root}, request);
 }
 
+static bool check_no_flag_is_word(op_ctx *ctx, const suite_request *request,
+                                  const cli_option *options)
+{
+    const case_constraints *fixed = &request->suite.constraints;
+    const attr_def *known = registry_default(request->suite.op)->attrs;
+    for (; options->name; options++)
+        for (size_t i = 0; i < fixed->attr_count; i++)
+            if (strcmp(fixed->attrs[i].name, options->name) == 0 &&
+                !attr_find(known, options->name))
+                return fail(ctx, ERR_MALFORMED, "", "%s is a flag here; write --%s VALUE",
+                            options->name, options->name);
+    return true;
+}
+
 static int run(const cli_command *self, int argc, char **argv)
 {
     case_flags f = {.count = DEFAULT_CASE_COUNT, .arithmetic = "reference", .name = "opserve"};
@@ -158,7 +195,7 @@ static int run(const cli_command *self, int argc, char **argv)
         {"rank", OPTION_TEXT, &f.rank, "Of the first input, such as 4 or 2-4"},
         {"max-size", OPTION_COUNT, &f.max_size, "The longest axis of an input", 1, MAX_CASE_AXIS},
         {"max-elements", OPTION_COUNT, &f.max_elements, "The largest tensor", 1, INT64_MAX},
-        {"format", OPTION_TEXT, &f.format, "jsonl, c (a header), or npy or raw (a folder)"},
+        {"format", OPTION_TEXT, &f.format, "jsonl, json, c (a header), or npy or raw (a folder)"},
         {"name", OPTION_TEXT, &f.name, "What the names in a C header start with"},
         {"output", OPTION_TEXT, &f.output, "The file or folder to write", .letter = 'o'},
         {0},
@@ -172,14 +209,19 @@ static int run(const cli_command *self, int argc, char **argv)
     suite_request request;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    bool done = read_request(&api, &f, words, &request) && write_suite(&api.op, &request, &f);
+    bool done = read_request(&api, &f, words, &request) &&
+                check_no_flag_is_word(&api.op, &request, options) &&
+                write_suite(&api.op, &request, &f);
     arena_release(&memory);
     return done ? EXIT_SUCCESS : complain_of(&api.op.error);
 }
 
 const cli_command command_cases = {
-    "cases", "OP [ATTRIBUTE=VALUE...]", "Generate a suite of cases with their expected outputs",
+    "cases",
+    "OP [ATTRIBUTE=VALUE...]",
+    "Generate a suite of cases with their expected outputs",
     "  opserve cases tflite.ADD --datatype INT8 --count 200 -o suite.jsonl\n"
     "  opserve cases tflite.CONV_2D padding=SAME --max-elements 2000 -o suite.h\n"
     "  opserve cases onnx.Add --format npy -o suite\n",
-    run};
+    run,
+    .takes_words = true};

@@ -135,9 +135,7 @@ static bool conclude(checker *k)
 static bool read_tolerance_flag(api_ctx *api, const char *text, op_tolerance *tolerance)
 {
     json_t *value = word_as_any(api, "--tolerance", span_of(text));
-    return value &&
-           read_tolerance(&api->op, json_is_object(value) ? value : json_pack("{so}", "ulp", value),
-                          tolerance);
+    return value && read_tolerance(&api->op, as_tolerance(value), tolerance);
 }
 
 static int check(api_ctx *api, check_flags *flags, cli_operands files)

@@ -78,8 +78,7 @@ static int run(const cli_command *self, int argc, char **argv)
          .has_variable = true},
         {0},
     };
-    api_env env;
-    if (parse_options(self, argc, argv, options, &env).count > 0)
+    if (parse_own_options(self, argc, argv, options).count > 0)
         return complain("health takes only flags; see opserve health --help");
     signal(SIGPIPE, SIG_IGN);
     char reply[REPLY_SIZE] = "";

@@ -3,6 +3,9 @@
 
 #include "api/codecs/json_document.h"
 
+/* The suite in a folder that `cases` has filled. */
+#define FOLDER_SUITE "cases.jsonl"
+
 typedef struct {
     const char *path;
     size_t number;  /* its line, or its place in a list */

@@ -1,11 +1,10 @@
 #include "server/suites/folder.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "api/case/file.h"
-#include "server/command.h"
+#include "server/files.h"
 
 static const char *const suffixes[] = {"npy", "bin", "raw", "txt",
                                        "csv", "hex", "npz", "safetensors"};
@@ -57,8 +56,6 @@ static bool fetch(result_source *self, api_ctx *api, const char *id, const op_ru
 
 bool folder_open(op_ctx *ctx, const char *path, result_folder *folder)
 {
-    struct stat facts;
     *folder = (result_folder){{fetch}, path};
-    return (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) ||
-           fail(ctx, ERR_NOT_FOUND, "", "--results %s is no folder", path);
+    return is_folder(path) || fail(ctx, ERR_NOT_FOUND, "", "--results %s is no folder", path);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/reports/text.h"
-#include "server/suites/output.h"
+#include "server/files.h"
 
 /* Keeps line ends. XML has no way to write other control characters, U+FFFE or U+FFFF. */
 static void add_escaped(byte_chain *out, const char *text)

@@ -77,6 +77,7 @@ def test_compare_and_trace_take_files(server):
         ({"input_x": X}, "malformed", ["op=NAME"]),
         ({"op": "PReLU", "input_x": X, "wieght": W}, "input_count", ["'wieght'", "weight"]),
         (PRELU | {"weight": "w.npy"}, "data", ["put @"]),
+        ({"model": "models/tiny.tflite"}, "data", ["put @"]),
         (PRELU | {"slope": 1}, "attribute", ["'slope'"]),
         (PRELU | {"weight.scael": 1}, "malformed", ["'scale'"]),
         (PRELU | {"weight.shape": "three"}, "malformed", ["weight.shape"]),
@@ -186,6 +187,15 @@ def test_a_model_takes_raw_bytes_and_gives_inner_tensors(tmp_path, model):
         np.testing.assert_array_equal(got[name], wanted, strict=True)
 
 
+@pytest.mark.parametrize("words", ["onnx.Neg -1,2 --json", "--json -- onnx.Neg -1,2"])
+def test_values_may_start_with_a_minus(words):
+    assert json.loads(cli("run", *words.split()).stdout)["outputs"][0]["data"] == [1, -2]
+
+
+def test_help_on_one_command():
+    assert cli("help", "check").stdout.startswith("Usage: opserve check")
+
+
 def test_text_for_people(folder):
     words = ["trace", "PReLU", "both.npz", "index=1"]
     reply = json.loads(cli(*words, cwd=folder).stdout)
@@ -202,6 +212,13 @@ def test_text_for_people(folder):
         ("run PReLU both.npz -o no/y.npy", "cannot write"),
         ("shapes PReLU both.npz -o y.npy", "no tensors"),
         ("run", "--help"),
+        ("run PReLU both.npz -zo y.npy", "'-zo' is not a flag"),
+        ("run PReLU both.npz --arithmetic xnnpack", "NAME=VALUE"),
+        ("run PReLU both.npz --thraeds 1", "--threads?"),
+        ("run PReLU both.npz -o", "needs a value"),
+        ("compare Log1p x.npy x.npy", "output="),
+        ("compare Log1p x.npy", "output=FILE"),
+        ("cases Log1p count=2 -o y.jsonl", "--count"),
     ],
 )
 def test_command_line_refusals_write_nothing(folder, words, word):

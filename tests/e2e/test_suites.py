@@ -151,8 +151,35 @@ def test_check_holds_a_case_to_its_cause(tmp_path):
 
 def test_check_reads_a_suite_however_it_was_saved(tmp_path, products):
     lines = "\ufeff" + "\r\n\r\n".join(map(json.dumps, products))
-    for text in [lines, json.dumps({"cases": products}), json.dumps(products, indent=1)]:
+    texts = [lines, lines.replace("\n", ""), json.dumps({"cases": products})]
+    for text in [*texts, json.dumps(products, indent=1)]:
         assert cli("check", "-", stdin=text).stdout == "30 passed, 0 failed\n"
+
+
+def test_check_names_what_is_wrong_with_a_suite(products):
+    unknown = cli("check", "-", stdin=json.dumps({"format": 2, "cases": products}))
+    assert unknown.returncode == 2 and "'format'" in unknown.stderr
+    broken = cli("check", "-", stdin=json.dumps(products, indent=1).replace('"op":', '"op"', 1))
+    assert "line 4" in broken.stdout and broken.stdout.endswith("\n0 passed, 1 failed\n")
+    lines = [json.dumps(case) for case in products]
+    for at in 0, -1:
+        cut = [line[:50] if line is lines[at] else line for line in lines]
+        assert cli("check", "-", stdin="\n".join(cut)).stdout.endswith("\n29 passed, 1 failed\n")
+
+
+def test_mentions_that_are_no_list_do_not_pass():
+    case = {"op": "Log1p", "inputs": [], "error": {"code": "input_count", "mentions": "zebra"}}
+    done = cli("check", "-", stdin=json.dumps(case))
+    assert done.returncode == 1 and "list of words" in done.stdout
+
+
+def test_check_takes_what_cases_writes_and_run_points_to_it(tmp_path):
+    for name, flags in {"s.json": [], "s.jsonl": [], "s": ["--format", "npy"]}.items():
+        assert cli("cases", "Log1p", "--count", 3, *flags, "-o", tmp_path / name).returncode == 0
+        assert cli("check", tmp_path / name).stdout == "3 passed, 0 failed\n"
+        assert flags or "holds 3 cases" in cli("run", tmp_path / name).stderr
+    listed = json.loads((tmp_path / "s.json").read_text())
+    assert listed == {"cases": generate("Log1p", "--count", 3)}
 
 
 def write_results(folder, cases, cause):
