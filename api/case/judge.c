@@ -6,9 +6,10 @@ static bool move_zero_point(op_ctx *ctx, tensor *out, dtype declared)
     if (out->quant.count != 1 || !dtype_in(declared, ON_I8 | ON_U8))
         return true;
     int64_t zero_point = out->quant.zero_points[0];
-    if (zero_point >= 0 && zero_point <= INT8_MAX)
-        return true;
-    zero_point += zero_point < 0 && declared == DT_I8 ? 128 : zero_point > 0 ? -128 : 0;
+    if (zero_point > INT8_MAX)
+        zero_point -= 128;
+    else if (zero_point < 0 && declared == DT_I8)
+        zero_point += 128;
     out->quant.zero_points = ctx_copy(ctx, &zero_point, sizeof zero_point);
     return out->quant.zero_points != NULL;
 }

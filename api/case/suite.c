@@ -25,7 +25,6 @@ static bool read_datatypes(op_ctx *ctx, const json_t *value, dtype_set *set)
 
 static bool read_sizes(op_ctx *ctx, const json_t *root, case_constraints *c)
 {
-    enum { USUAL_MAX_RANK = 4 };
     int64_t min_rank = 0, max_rank = -1, max_elements = 0;
     if (!json_read_integer(ctx, root, "", "min_rank", 0, MAX_RANK, &min_rank) ||
         !json_read_integer(ctx, root, "", "max_rank", min_rank, MAX_RANK, &max_rank) ||
@@ -34,9 +33,9 @@ static bool read_sizes(op_ctx *ctx, const json_t *root, case_constraints *c)
         return false;
     c->limits_rank = min_rank > 0 || max_rank >= 0;
     c->min_rank = (int)min_rank;
-    c->max_rank = (int)(max_rank >= 0               ? max_rank
-                        : min_rank > USUAL_MAX_RANK ? min_rank
-                                                    : USUAL_MAX_RANK);
+    c->max_rank = (int)(max_rank >= 0                 ? max_rank
+                        : min_rank > DEFAULT_MAX_RANK ? min_rank
+                                                      : DEFAULT_MAX_RANK);
     c->max_elements = (size_t)max_elements;
     return true;
 }

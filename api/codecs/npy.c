@@ -7,9 +7,10 @@
 #include "api/codecs/raw.h"
 #include "api/codecs/span.h"
 #include "ops/core/phrase.h"
+#include "ops/families/strided.h"
 
 #define MAGIC "\x93NUMPY"
-enum { VERSION_AT = 6, LENGTH_AT = 8, HEADER_ALIGNMENT = 64, TIME_CHECK_INTERVAL = 1 << 20 };
+enum { VERSION_AT = 6, LENGTH_AT = 8, HEADER_ALIGNMENT = 64 };
 
 static const char *const type_codes[DT_COUNT] = {
     [DT_BOOL] = "b1", [DT_I8] = "i1",  [DT_I16] = "i2",  [DT_I32] = "i4", [DT_I64] = "i8",
@@ -133,34 +134,27 @@ static bool read_dictionary(header *h)
     return (missing == 0 && json_skip_space(h->at, h->end) == h->end) || refuse_header(h);
 }
 
-/* Copies the values into row-major order and this machine's byte order. */
-static bool normalize(const header *h)
+/* In Fortran's order the first axis varies fastest. */
+static bool make_row_major(op_ctx *ctx, tensor *t)
 {
-    tensor *t = h->t;
-    const void *source = t->data;
-    if (!tensor_allocate(h->ctx, t))
+    const void *stored = t->data;
+    strided_move move = {.extent = t->shape};
+    for (int axis = 0; axis < t->shape.rank; axis++)
+        move.steps[axis] = shape_product(&t->shape, 0, axis);
+    return tensor_allocate(ctx, t) &&
+           strided_copy(ctx, &move, dtype_size(t->dtype), stored, &t->shape, t->data);
+}
+
+static bool make_little_endian(op_ctx *ctx, tensor *t)
+{
+    const void *stored = t->data;
+    if (!tensor_allocate(ctx, t))
         return false;
-    shape s = h->is_fortran ? t->shape : (shape){1, {(int64_t)tensor_count(t)}};
-    size_t strides[MAX_RANK] = {0}, from = 0, count = tensor_count(t);
-    for (int axis = 0; axis < s.rank; axis++)
-        strides[axis] = shape_product(&s, 0, axis);
-    int64_t at[MAX_RANK] = {0};
     size_t unused_bits = 64 - 8 * dtype_size(t->dtype);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits = element_bits(t->dtype, source, from);
+    for (size_t i = 0, count = tensor_count(t); i < count; i++)
         element_set_bits(t->dtype, t->data, i,
-                         h->is_big_endian ? __builtin_bswap64(bits) >> unused_bits : bits);
-        for (int axis = s.rank - 1; axis >= 0; axis--) {
-            from += strides[axis];
-            if (++at[axis] < s.dims[axis])
-                break;
-            from -= strides[axis] * (size_t)at[axis];
-            at[axis] = 0;
-        }
-        if (i % TIME_CHECK_INTERVAL == 0 && !ctx_check_time(h->ctx))
-            return false;
-    }
-    return true;
+                         __builtin_bswap64(element_bits(t->dtype, stored, i)) >> unused_bits);
+    return ctx_check_time(ctx);
 }
 
 bool npy_read(op_ctx *ctx, byte_span file, tensor *t)
@@ -181,13 +175,13 @@ bool npy_read(op_ctx *ctx, byte_span file, tensor *t)
     byte_span values = span_after(file, start + length);
     if (!read_dictionary(&h))
         return false;
-    if (values.size != tensor_bytes(t))
-        return !raw_read(ctx, values, "the array", t) &&
+    if (!raw_read(ctx, values, "the array", t))
+        return values.size != tensor_bytes(t) &&
                error_prefix(ctx, values.size < tensor_bytes(t)
                                      ? "it is truncated, or its header is wrong"
                                      : "it holds more than its header says");
-    return raw_read(ctx, values, "the array", t) &&
-           (!(h.is_big_endian || (h.is_fortran && t->shape.rank > 1)) || normalize(&h));
+    return (!h.is_big_endian || make_little_endian(ctx, t)) &&
+           (!h.is_fortran || t->shape.rank < 2 || make_row_major(ctx, t));
 }
 
 void npy_write(byte_chain *out, const tensor *t)

@@ -4,7 +4,7 @@
 
 #include "api/case/write.h"
 #include "api/codecs/json_fields.h"
-#include "api/reports/text.h"
+#include "api/inference/parameters.h"
 
 bool inference_offers_binary(api_ctx *api, byte_span metadata)
 {
@@ -20,18 +20,6 @@ bool inference_offers_binary(api_ctx *api, byte_span metadata)
     return false;
 }
 
-/* A parameter cannot be a list, so several numbers become one string. */
-static json_t *numbers_parameter(op_ctx *ctx, dtype type, const void *values, size_t count)
-{
-    const tensor list = {.dtype = type, .data = (void *)values};
-    byte_chain text = {ctx};
-    for (size_t i = 0; i < count; i++) {
-        chain_text(&text, i > 0 ? "," : "");
-        chain_text(&text, element_phrase(&list, i).text);
-    }
-    return json_string(chain_join(&text));
-}
-
 static json_t *as_text(op_ctx *ctx, api_reply *inner)
 {
     byte_chain text = {ctx};
@@ -43,35 +31,14 @@ static json_t *attribute_parameter(api_reply *reply, const attr_def *def, const 
 {
     op_ctx *ctx = reply->ctx;
     if (value->kind == VALUE_INTS)
-        return numbers_parameter(ctx, DT_I64, value->ints.values, value->ints.count);
+        return list_parameter(ctx, DT_I64, value->ints.values, value->ints.count);
     if (value->kind == VALUE_REALS)
-        return numbers_parameter(ctx, DT_F64, value->reals.values, value->reals.count);
+        return list_parameter(ctx, DT_F64, value->reals.values, value->reals.count);
     if (value->kind != VALUE_TENSOR)
         return attribute_json(reply, def, value);
     api_reply inner = {ctx};
     inner.root = attribute_json(&inner, def, value);
     return as_text(ctx, &inner);
-}
-
-static void set_for_tensor(op_ctx *ctx, json_t *parameters, const tensor *t, const char *key,
-                           json_t *value)
-{
-    json_object_set_new(parameters, ctx_printf(ctx, "%s.%s", t->name, key), value);
-}
-
-static void add_quantization(op_ctx *ctx, json_t *parameters, const tensor *t)
-{
-    const quantization *q = &t->quant;
-    if (q->count == 0)
-        return;
-    set_for_tensor(ctx, parameters, t, "scale",
-                   q->per_channel ? numbers_parameter(ctx, DT_F64, q->scales, q->count)
-                                  : json_double(q->scales[0]));
-    set_for_tensor(ctx, parameters, t, "zero_point",
-                   q->per_channel ? numbers_parameter(ctx, DT_I64, q->zero_points, q->count)
-                                  : json_integer(q->zero_points[0]));
-    if (q->per_channel)
-        set_for_tensor(ctx, parameters, t, "axis", json_integer(q->axis));
 }
 
 static json_t *parameters_json(api_reply *reply, const op_run *run)
@@ -91,10 +58,10 @@ static json_t *parameters_json(api_reply *reply, const op_run *run)
     if (node->opset > 0)
         json_object_set_new(parameters, "opset", json_integer(node->opset));
     for (size_t i = 0; i < node->input_count; i++)
-        add_quantization(ctx, parameters, &node->in[i]);
+        set_quantization_parameters(ctx, parameters, &node->in[i]);
     for (const tensor *out = node->out; out < node->out + node->output_count; out++) {
-        add_quantization(ctx, parameters, out);
-        set_for_tensor(ctx, parameters, out, "datatype", json_string(dtype_name(out->dtype)));
+        set_quantization_parameters(ctx, parameters, out);
+        set_tensor_parameter(ctx, parameters, out, "datatype", json_string(dtype_name(out->dtype)));
     }
     if (reply->is_binary)
         json_object_set_new(parameters, "binary_data_output", json_true());

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/codecs/json_fields.h"
-#include "api/codecs/number.h"
+#include "api/inference/parameters.h"
 
 typedef struct {
     api_reply *reply;
@@ -11,39 +11,11 @@ typedef struct {
     bool has_binary;
 } response;
 
-/* A parameter may not be a list, so several values make the string "1,2". */
-static json_t *parameter_json(op_ctx *ctx, dtype type, const void *values, size_t count)
-{
-    if (count == 1)
-        return json_element(type, values, 0);
-    char *text = ctx_alloc(ctx, count, NUMBER_TEXT_SIZE + 1), *end = text;
-    for (size_t i = 0; text && i < count; i++) {
-        end = number_write(end, type, values, i);
-        *end++ = ',';
-    }
-    return text ? json_stringn_nocheck(text, (size_t)(end - text) - 1) : NULL;
-}
-
-static void add_parameter(response *r, const tensor *t, const char *key, json_t *value)
-{
-    char *name = ctx_printf(r->reply->ctx, "%s.%s", t->name, key);
-    if (name)
-        make_printable(name);
-    json_object_set_new(r->parameters, name, value);
-}
-
 /* Triton's C++ client takes any output that has `parameters` for a binary one, so quantization
  * goes in the response's. Its Python client turns an empty binary output into float64. */
 static void add_output(response *r, tensor t, bool is_binary)
 {
-    op_ctx *ctx = r->reply->ctx;
-    const quantization q = t.quant;
-    if (q.count > 0) {
-        add_parameter(r, &t, "scale", parameter_json(ctx, DT_F64, q.scales, q.count));
-        add_parameter(r, &t, "zero_point", parameter_json(ctx, DT_I64, q.zero_points, q.count));
-    }
-    if (q.per_channel)
-        add_parameter(r, &t, "axis", json_integer(q.axis));
+    set_quantization_parameters(r->reply->ctx, r->parameters, &t);
     t.quant = (quantization){0};
     r->reply->is_binary = is_binary && tensor_count(&t) > 0;
     r->has_binary |= r->reply->is_binary;
@@ -82,7 +54,7 @@ static void add_fallbacks(response *r, const json_t *fallbacks)
         nodes[i] = json_integer_value(json_object_get(json_array_get(fallbacks, i), "node"));
     if (nodes)
         json_object_set_new(r->parameters, "fallbacks",
-                            parameter_json(r->reply->ctx, DT_I64, nodes, count));
+                            numbers_parameter(r->reply->ctx, DT_I64, nodes, count));
 }
 
 bool inference_response(const served_model *model, const inference_request *request,

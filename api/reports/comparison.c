@@ -180,7 +180,7 @@ static void histogram_text(byte_chain *text, const tensor_comparison *c)
         text_line(text, "  %-8s %s", "by ulps", bars.text);
 }
 
-void comparison_text(byte_chain *text, const tensor_comparison *c, const op_run *run)
+static void comparison_text(byte_chain *text, const tensor_comparison *c, const op_run *run)
 {
     const tensor *t = c->reference;
     if (c->wrong_shape || c->wrong_dtype) {

@@ -6,9 +6,8 @@
 
 /* One entry of "outputs". With the `run` whose first output it is, elements show their inputs. */
 json_t *comparison_json(api_reply *reply, const tensor_comparison *c, const op_run *run);
-void comparison_text(byte_chain *text, const tensor_comparison *c, const op_run *run);
 
-/* A shorter form, indented, for two results of which neither is wrong. Nothing if they match. */
+/* A few indented lines on two results of which neither is wrong. Nothing if they match. */
 void difference_text(byte_chain *text, const tensor_comparison *c, const op_run *run);
 
 /* The whole report on one run: the verdict, the causes, then each output that is not exact. */

@@ -35,17 +35,13 @@ static bool diagnose_node(op_ctx *ctx, inquiry *q)
 static bool reproduces_all(api_ctx *api, const inquiry *q, arithmetic_id id, bool *fits)
 {
     op_ctx *ctx = &api->op;
-    model_call other = q->call;
-    const graph *g = other.graph;
-    bool *wanted = tensor_mask(ctx, g, NULL, 0);
-    other.arithmetics = ctx_alloc(ctx, g->node_count, sizeof(op_arithmetic));
-    if (!wanted || !other.arithmetics)
+    model_call other;
+    bool *wanted = tensor_mask(ctx, q->call.graph, NULL, 0);
+    if (!wanted)
         return false;
-    for (size_t i = 0; i < g->node_count; i++)
-        other.arithmetics[i] = (op_arithmetic){.id = id};
     for (size_t i = 0; i < q->found.count; i++)
         wanted[q->found.tensors[i].tensor] = true;
-    *fits = model_run(api, &other, wanted, false);
+    *fits = model_run_in(api, &q->call, id, wanted, false, &other);
     for (const judged_tensor *j = q->found.tensors; *fits && j < q->found.tensors + q->found.count;
          j++) {
         const tensor *ours = &other.result.values[j->tensor], *given = &q->given[j->tensor];

@@ -39,16 +39,11 @@ static bool run_other(api_ctx *api, const model_call *base, const bool *wanted, 
 {
     op_ctx *ctx = &api->op;
     const graph *g = base->graph;
-    model_call other = *base;
+    model_call other;
     *d = (divergence){ctx_zeroed(ctx, g->tensor_count, sizeof(gap)),
                       ctx_zeroed(ctx, g->node_count, sizeof(bool)), .first = NOWHERE};
-    other.arithmetics = ctx_alloc(ctx, g->node_count, sizeof(op_arithmetic));
-    if (!d->gaps || !d->fell_back || !other.arithmetics)
-        return false;
-    for (size_t i = 0; i < g->node_count; i++)
-        other.arithmetics[i] = (op_arithmetic){.id = id};
     arena_mark before = ctx->arena->top;
-    if (!model_run(api, &other, wanted, true))
+    if (!d->gaps || !d->fell_back || !model_run_in(api, base, id, wanted, true, &other))
         return false;
     for (size_t index = 0; index < g->node_count; index++) {
         const graph_node *node = &g->nodes[index];

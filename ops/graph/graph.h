@@ -24,8 +24,7 @@ typedef struct {
     size_t input_count, output_count;
 } graph_node;
 
-/* Each node reads only inputs, constants and what earlier nodes write. Tensors' names are unique.
- */
+/* A node reads only inputs, constants and what earlier nodes write. Tensors' names are unique. */
 typedef struct {
     const char *format; /* "tflite", "circle" or "onnx" */
     graph_tensor *tensors;

@@ -124,8 +124,7 @@ static tensor *starting_tensors(op_ctx *ctx, const graph *g, const tensor *input
     return tensors;
 }
 
-/* What the file declares of a late step's outputs is no promise, so nothing may be planned on it.
- */
+/* What the file declares of a late step's outputs is no promise, so nothing is planned on it. */
 static void forget_shapes(const graph_node *node, tensor *tensors)
 {
     for (size_t i = 0; i < node->output_count; i++)

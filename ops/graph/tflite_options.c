@@ -2,6 +2,30 @@
 
 enum { MAX_FIELDS = 7 };
 
+/* The members of the schema's union BuiltinOptions that opserve's operators use. */
+enum {
+    CONV_2D = 1,
+    DEPTHWISE_CONV_2D = 2,
+    POOL_2D = 5,
+    FULLY_CONNECTED = 8,
+    SOFTMAX = 9,
+    CONCATENATION = 10,
+    ADD = 11,
+    RESIZE_BILINEAR = 15,
+    RESHAPE = 17,
+    MUL = 21,
+    REDUCER = 27,
+    SUB = 28,
+    DIV = 29,
+    STRIDED_SLICE = 32,
+    ARG_MAX = 40,
+    TRANSPOSE_CONV = 49,
+    RESIZE_NEAREST_NEIGHBOR = 74,
+    LEAKY_RELU = 75,
+    BATCH_MATMUL = 101,
+    GELU = 116,
+};
+
 typedef struct {
     const char *name; /* NULL for a field that is no longer used */
     dtype stored;     /* DT_NONE for a list of INT32 */
@@ -9,73 +33,49 @@ typedef struct {
     bool is_hint; /* an operator without the attribute behaves the same whatever it holds */
 } option_field;
 
-#define PADDING                                                                                    \
-    {                                                                                              \
-        "padding", DT_I8                                                                           \
-    }
-#define STRIDES                                                                                    \
-    {"stride_w", DT_I32},                                                                          \
-    {                                                                                              \
-        "stride_h", DT_I32                                                                         \
-    }
-#define DILATIONS                                                                                  \
-    {"dilation_w_factor", DT_I32, 1},                                                              \
-    {                                                                                              \
-        "dilation_h_factor", DT_I32, 1                                                             \
-    }
-#define ACTIVATION                                                                                 \
-    {                                                                                              \
-        "fused_activation_function", DT_I8                                                         \
-    }
-#define BIAS_TYPE                                                                                  \
-    {                                                                                              \
-        "quantized_bias_type", DT_I8, .is_hint = true                                              \
-    }
-#define ASYMMETRIC                                                                                 \
-    {                                                                                              \
-        "asymmetric_quantize_inputs", DT_BOOL, .is_hint = true                                     \
-    }
-#define POWERS_OF_TWO                                                                              \
-    {                                                                                              \
-        "pot_scale_int16", DT_BOOL, 1, true                                                        \
-    }
-#define RESIZING                                                                                   \
-    {"align_corners", DT_BOOL},                                                                    \
-    {                                                                                              \
-        "half_pixel_centers", DT_BOOL                                                              \
-    }
+/* clang-format off */
+#define PADDING {"padding", DT_I8}
+#define STRIDES {"stride_w", DT_I32}, {"stride_h", DT_I32}
+#define DILATIONS {"dilation_w_factor", DT_I32, 1}, {"dilation_h_factor", DT_I32, 1}
+#define ACTIVATION {"fused_activation_function", DT_I8}
+#define BIAS_TYPE {"quantized_bias_type", DT_I8, .is_hint = true}
+#define ASYMMETRIC {"asymmetric_quantize_inputs", DT_BOOL, .is_hint = true}
+#define POWERS_OF_TWO {"pot_scale_int16", DT_BOOL, 1, .is_hint = true}
+#define RESIZING {"align_corners", DT_BOOL}, {"half_pixel_centers", DT_BOOL}
+/* clang-format on */
 
 /* Each table's fields in the schema's order. */
 static const struct {
     int tag;
     option_field fields[MAX_FIELDS];
 } tables[] = {
-    {1, {PADDING, STRIDES, ACTIVATION, DILATIONS, BIAS_TYPE}},
-    {2, {PADDING, STRIDES, {"depth_multiplier", DT_I32}, ACTIVATION, DILATIONS}},
-    {5, {PADDING, STRIDES, {"filter_width", DT_I32}, {"filter_height", DT_I32}, ACTIVATION}},
-    {8, {ACTIVATION, {"weights_format", DT_I8}, {"keep_num_dims", DT_BOOL}, ASYMMETRIC, BIAS_TYPE}},
-    {9, {{"beta", DT_F32}}},
-    {10, {{"axis", DT_I32}, ACTIVATION}},
-    {11, {ACTIVATION, POWERS_OF_TWO}},
-    {15, {{0}, {0}, RESIZING}},
-    {17, {{"new_shape", DT_NONE}}},
-    {21, {ACTIVATION}},
-    {27, {{"keep_dims", DT_BOOL}}},
-    {28, {ACTIVATION, POWERS_OF_TWO}},
-    {29, {ACTIVATION}},
-    {32,
+    {CONV_2D, {PADDING, STRIDES, ACTIVATION, DILATIONS, BIAS_TYPE}},
+    {DEPTHWISE_CONV_2D, {PADDING, STRIDES, {"depth_multiplier", DT_I32}, ACTIVATION, DILATIONS}},
+    {POOL_2D, {PADDING, STRIDES, {"filter_width", DT_I32}, {"filter_height", DT_I32}, ACTIVATION}},
+    {FULLY_CONNECTED,
+     {ACTIVATION, {"weights_format", DT_I8}, {"keep_num_dims", DT_BOOL}, ASYMMETRIC, BIAS_TYPE}},
+    {SOFTMAX, {{"beta", DT_F32}}},
+    {CONCATENATION, {{"axis", DT_I32}, ACTIVATION}},
+    {ADD, {ACTIVATION, POWERS_OF_TWO}},
+    {RESIZE_BILINEAR, {{0}, {0}, RESIZING}},
+    {RESHAPE, {{"new_shape", DT_NONE}}},
+    {MUL, {ACTIVATION}},
+    {REDUCER, {{"keep_dims", DT_BOOL}}},
+    {SUB, {ACTIVATION, POWERS_OF_TWO}},
+    {DIV, {ACTIVATION}},
+    {STRIDED_SLICE,
      {{"begin_mask", DT_I32},
       {"end_mask", DT_I32},
       {"ellipsis_mask", DT_I32},
       {"new_axis_mask", DT_I32},
       {"shrink_axis_mask", DT_I32},
       {"offset", DT_BOOL}}},
-    {40, {{"output_type", DT_I8}}},
-    {49, {PADDING, STRIDES, ACTIVATION, BIAS_TYPE}},
-    {74, {RESIZING}},
-    {75, {{"alpha", DT_F32}}},
-    {101, {{"adj_x", DT_BOOL}, {"adj_y", DT_BOOL}, ASYMMETRIC}},
-    {116, {{"approximate", DT_BOOL}}},
+    {ARG_MAX, {{"output_type", DT_I8}}},
+    {TRANSPOSE_CONV, {PADDING, STRIDES, ACTIVATION, BIAS_TYPE}},
+    {RESIZE_NEAREST_NEIGHBOR, {RESIZING}},
+    {LEAKY_RELU, {{"alpha", DT_F32}}},
+    {BATCH_MATMUL, {{"adj_x", DT_BOOL}, {"adj_y", DT_BOOL}, ASYMMETRIC}},
+    {GELU, {{"approximate", DT_BOOL}}},
 };
 
 static bool read_list(op_ctx *ctx, fb_vector list, attr_value *value)

@@ -7,7 +7,6 @@
 enum {
     ATTEMPTS = 400,
     ATTEMPTS_IN_TURN = 40, /* at the datatype whose turn it is; after these any will do */
-    DEFAULT_MAX_RANK = 4,
     DEFAULT_MAX_SIZE = 19,
     LARGEST_DRAWN_SIZE = 70, /* an operator multiplies several; only a lone row is longer */
     EXAMPLE_RANK = 2,

@@ -4,6 +4,8 @@
 #include "ops/core/draft.h"
 #include "ops/runtime/node.h"
 
+enum { DEFAULT_MAX_RANK = 4 };
+
 /* All zeros means no constraint. */
 typedef struct {
     dtype_set dtypes; /* of the first input */

@@ -39,10 +39,10 @@ const hypothesis hypotheses[] = {
 };
 
 const size_t hypothesis_count = COUNT_OF(hypotheses);
-_Static_assert(COUNT_OF(hypotheses) <= MAX_HYPOTHESES, "a hypothesis_set has a bit for each");
+_Static_assert(COUNT_OF(hypotheses) <= MAX_HYPOTHESES, "a mistake_set has a word for each");
+_Static_assert(LISTED_SLOPES + MAX_ACTIVATIONS <= 32, "that word has a bit for each choice");
 
 bool trial_means(const trial *t, const char *meaning)
 {
-    const char *own = t->run->node.def->meaning;
-    return own && strcmp(own, meaning) == 0;
+    return strcmp(t->run->node.def->meaning, meaning) == 0;
 }

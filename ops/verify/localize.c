@@ -5,7 +5,8 @@
 /* Fewer bytes than this agree by chance too easily. */
 enum { TELLING_BYTES = 8 };
 
-op_tolerance model_tolerance(dtype type)
+/* Rounding errors add up from layer to layer, so floats get more room than one operator's. */
+static op_tolerance model_tolerance(dtype type)
 {
     double room = dtype_in(type, ON_F16 | ON_BF16) ? 1e-2 : 1e-4;
     return dtype_in(type, ON_FLOATS) ? (op_tolerance)WITHIN(room, room) : (op_tolerance){0};

@@ -18,12 +18,9 @@ typedef struct {
     graph_result on_own_inputs;
 } localization;
 
-/* Rounding errors add up from layer to layer, so floats get more room than one operator's. */
-op_tolerance model_tolerance(dtype type);
-
 /* `given` has an entry for each tensor of the graph, with data for those to judge, each of which a
  * node writes. `reference` is a run that kept all tensors and reached these. A NULL `tolerance`
- * means model_tolerance. `also` may mark more tensors that the run on the user's own must reach. */
+ * means the default. `also` may mark more tensors that the run on the user's own must reach. */
 bool localize(op_ctx *ctx, const graph_plan *plan, const tensor *inputs,
               const graph_result *reference, const tensor *given, const op_tolerance *tolerance,
               const bool *also, localization *result);

@@ -27,8 +27,7 @@ size_t run_source(const op_run *run, size_t input, size_t index);
 /* The attribute that has this role, or NULL. */
 const attr_def *attr_with_role(const op_def *def, attr_role role);
 
-/* A copy of `call` whose tensors and attributes can be changed, with room for one more attribute.
- */
+/* A copy whose tensors and attributes can be changed, with room for one more attribute. */
 bool call_copy(op_ctx *ctx, const op_call *call, op_call *copy);
 
 /* Replaces the attribute of that name, or uses the room that call_copy left. */

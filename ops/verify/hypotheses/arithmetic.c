@@ -39,8 +39,7 @@ bool try_reference(trial *t)
 
 static bool has_integers(const trial *t)
 {
-    const op_node *node = &t->run->node;
-    return dtype_in(node->out[0].dtype, ON_INTEGERS);
+    return dtype_in(t->run->node.out[0].dtype, ON_INTEGERS);
 }
 
 /* Turns to the reference recipe with overrides, keeping any that the case has. */
@@ -169,8 +168,7 @@ bool try_missing_rescale(trial *t)
 
 bool try_padding_value(trial *t)
 {
-    const char *meaning = t->run->node.def->meaning;
-    return has_integers(t) && meaning && strstr(meaning, "conv") &&
+    return has_integers(t) && strstr(t->run->node.def->meaning, "conv") &&
            commit(t, FAULT_ZERO_PADDING,
                   "You pad with the code 0. Pad with the input's zero point, which stands for 0.");
 }
