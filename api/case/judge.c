@@ -14,7 +14,7 @@ static bool move_zero_point(op_ctx *ctx, tensor *out, dtype declared)
     return out->quant.zero_points != NULL;
 }
 
-static bool run_undeclared(op_ctx *ctx, judged_case *j, bool moves_zero_points)
+static bool prepare_undeclared(op_ctx *ctx, judged_case *j, bool moves_zero_points)
 {
     op_call call;
     if (!call_copy(ctx, &j->bound.call, &call))
@@ -24,25 +24,30 @@ static bool run_undeclared(op_ctx *ctx, judged_case *j, bool moves_zero_points)
             return false;
         out->dtype = DT_NONE;
     }
-    return run_call(ctx, j->bound.op, &call, &j->run);
+    return run_prepare(ctx, j->bound.op, &call, &j->run);
 }
 
-bool judge_run(op_ctx *ctx, api_case *c, judged_case *j)
+static bool prepare(op_ctx *ctx, api_case *c, judged_case *j)
 {
     *j = (judged_case){.matches = true};
     if (!case_to_call(ctx, c, VALUES_REQUIRED, &j->bound))
         return false;
-    if (!run_call(ctx, j->bound.op, &j->bound.call, &j->run)) {
+    if (!run_prepare(ctx, j->bound.op, &j->bound.call, &j->run)) {
         op_error refusal = ctx->error;
         if (refusal.code != ERR_DATATYPE && refusal.code != ERR_UNSUPPORTED)
             return false;
-        if (!run_undeclared(ctx, j, false) && !run_undeclared(ctx, j, true)) {
+        if (!prepare_undeclared(ctx, j, false) && !prepare_undeclared(ctx, j, true)) {
             ctx->error = ctx_is_exhausted(ctx) ? ctx->error : refusal;
             return false;
         }
     }
     j->outputs = ctx_zeroed(ctx, j->run.node.output_count, sizeof *j->outputs);
     return j->outputs != NULL;
+}
+
+bool judge_run(op_ctx *ctx, api_case *c, judged_case *j)
+{
+    return prepare(ctx, c, j) && run_execute(ctx, &j->run, NULL);
 }
 
 bool judge_output(op_ctx *ctx, const api_case *c, judged_case *j, size_t index, const tensor *given)
@@ -57,14 +62,25 @@ bool judge_output(op_ctx *ctx, const api_case *c, judged_case *j, size_t index, 
     return true;
 }
 
-bool judge_outputs(op_ctx *ctx, const api_case *c, judged_case *j)
+/* The case's output `index`; NULL if it has no values. */
+static case_tensor *given_output(const judged_case *j, size_t index)
 {
-    for (size_t i = 0; i < j->bound.call.output_count; i++) {
-        case_tensor *given = j->bound.outputs[i];
-        if (given && case_tensor_has_values(given) &&
-            !(case_tensor_load(ctx, given, &j->run.node.out[i]) &&
-              judge_output(ctx, c, j, i, &given->tensor)))
+    case_tensor *given = index < j->bound.call.output_count ? j->bound.outputs[index] : NULL;
+    return given && case_tensor_has_values(given) ? given : NULL;
+}
+
+bool judge_case(op_ctx *ctx, api_case *c, judged_case *j)
+{
+    if (!prepare(ctx, c, j))
+        return false;
+    const op_node *node = &j->run.node;
+    for (size_t i = 0; i < node->output_count; i++)
+        if (given_output(j, i) && !case_tensor_load(ctx, given_output(j, i), &node->out[i]))
             return false;
-    }
+    if (!run_execute(ctx, &j->run, given_output(j, 0) ? &given_output(j, 0)->tensor : NULL))
+        return false;
+    for (size_t i = 0; i < node->output_count; i++)
+        if (given_output(j, i) && !judge_output(ctx, c, j, i, &given_output(j, i)->tensor))
+            return false;
     return true;
 }

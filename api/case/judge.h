@@ -19,5 +19,5 @@ bool judge_run(op_ctx *ctx, api_case *c, judged_case *j);
 bool judge_output(op_ctx *ctx, const api_case *c, judged_case *j, size_t index,
                   const tensor *given);
 
-/* Compares each of the case's own outputs that has values. */
-bool judge_outputs(op_ctx *ctx, const api_case *c, judged_case *j);
+/* Runs the case, and compares each of its own outputs that has values. */
+bool judge_case(op_ctx *ctx, api_case *c, judged_case *j);

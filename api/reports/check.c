@@ -95,8 +95,7 @@ static bool check_cause(op_ctx *ctx, api_case *c, const json_t *expected)
     diagnosis d;
     if (!name && !json_is_null(expected))
         return fail(ctx, ERR_MALFORMED, "/cause", "cause must be a cause's name, or null");
-    if (!judge_run(ctx, c, &j) || !judge_outputs(ctx, c, &j) ||
-        !diagnose(ctx, &j.run, j.outputs, &d))
+    if (!judge_case(ctx, c, &j) || !diagnose(ctx, &j.run, j.outputs, &d))
         return false;
     if (j.matches)
         return fail_check(ctx, "expected a mismatch, but the outputs %s",

@@ -28,11 +28,11 @@ static bool compare(api_ctx *api, api_case *c, api_reply *reply)
     op_ctx *ctx = &api->op;
     judged_case j;
     diagnosis d;
-    if (!judge_run(ctx, c, &j))
+    bool is_judged = judge_case(ctx, c, &j);
+    reply->subject = j.run.node.name;
+    if (!is_judged)
         return false;
     reply_about(reply, c->root, &j.run.node);
-    if (!judge_outputs(ctx, c, &j))
-        return false;
     if (j.given_count == 0)
         return fail(ctx, ERR_DATA, "/outputs",
                     "%s: there is nothing to compare; give your values for %s under outputs, or as "
@@ -50,7 +50,7 @@ static bool trace(api_ctx *api, api_case *c, api_reply *reply)
     op_ctx *ctx = &api->op;
     const json_t *chosen = json_field(c->root, "index");
     judged_case j;
-    if (!judge_run(ctx, c, &j) || (!chosen && !judge_outputs(ctx, c, &j)))
+    if (!(chosen ? judge_run : judge_case)(ctx, c, &j))
         return false;
     size_t index = j.outputs->first[0];
     reply_about(reply, c->root, &j.run.node);

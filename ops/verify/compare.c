@@ -115,7 +115,9 @@ bool compare_tensors(op_ctx *ctx, const op_tolerance *tolerance, const tensor *r
         .elements = count,
         .is_paired = reference->dtype == given->dtype && count == tensor_count(given),
     };
-    if (result->is_paired && !measure(ctx, result))
+    if (result->is_paired && reference->data == given->data)
+        result->equal = count;
+    else if (result->is_paired && !measure(ctx, result))
         return false;
     if (result->wrong_shape || result->wrong_dtype) {
         result->mismatches = count;

@@ -5,11 +5,26 @@
 #include "ops/families/elementwise.h"
 #include "ops/verify/match.h"
 
-bool run_call(op_ctx *ctx, const op_entry *op, const op_call *call, op_run *run)
+bool run_prepare(op_ctx *ctx, const op_entry *op, const op_call *call, op_run *run)
 {
     *run = (op_run){.op = op, .call = *call};
-    return node_infer(ctx, op, call, &run->node) && node_prepare(ctx, &run->node, &run->plan) &&
-           node_execute(ctx, &run->node, &run->plan);
+    return node_infer(ctx, op, call, &run->node) && node_prepare(ctx, &run->node, &run->plan);
+}
+
+bool run_execute(op_ctx *ctx, op_run *run, const tensor *likely)
+{
+    tensor *out = run->node.out;
+    if (likely && likely->dtype == out->dtype && tensor_count(likely) == tensor_count(out) &&
+        elementwise_gives(ctx, &run->node, &run->plan, likely->data)) {
+        out->data = likely->data;
+        return true;
+    }
+    return node_execute(ctx, &run->node, &run->plan);
+}
+
+bool run_call(op_ctx *ctx, const op_entry *op, const op_call *call, op_run *run)
+{
+    return run_prepare(ctx, op, call, run) && run_execute(ctx, run, NULL);
 }
 
 bool run_trace(op_ctx *ctx, const op_run *run, size_t index, op_trace *trace)

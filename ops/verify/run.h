@@ -10,7 +10,14 @@ typedef struct {
     op_plan plan;
 } op_run;
 
-/* Infers, prepares and executes. What `call` points to must outlive the run. */
+/* Infers and prepares. What `call` points to must outlive the run. */
+bool run_prepare(op_ctx *ctx, const op_entry *op, const op_call *call, op_run *run);
+
+/* `likely` may be NULL. If its values prove to be the output's, bit for bit, the output may share
+ * them: checking them in the cache is quicker than storing a second copy. */
+bool run_execute(op_ctx *ctx, op_run *run, const tensor *likely);
+
+/* Both. */
 bool run_call(op_ctx *ctx, const op_entry *op, const op_call *call, op_run *run);
 
 /* The steps to element `index` of the first output. An operator that records none gets one step,

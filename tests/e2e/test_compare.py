@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from faulty_kernels import Kernel, tensor
+from forms import post_form
 from harness import cli
 
 
@@ -60,6 +61,19 @@ def test_the_worst_elements_of_many_blocks(server):
     assert [e["index"] for e in out["worst"]] == np.argsort(-error)[:5].tolist()
     assert [e["index"] for e in out["first"]] == np.flatnonzero(error > 0.01)[:5].tolist()
     assert sum(bar["count"] for bar in out["histogram"]) == y.size
+
+
+@pytest.mark.parametrize("wrong", [None, 0, 4096, 600_002])
+def test_one_wrong_element_anywhere_in_a_long_broadcast_row(server, wrong):
+    x = np.random.default_rng(0).standard_normal((200_001, 3), np.float32)
+    b = np.float32([1, 2, 3])
+    y = x * b
+    if wrong is not None:
+        y.flat[wrong] += 1
+    parts = {"op": "onnx.Mul", "A": x, "B": b, "output": y}
+    [found] = post_form(server, parts, verb="compare").json()["outputs"]
+    assert [element["index"] for element in found["first"]] == ([] if wrong is None else [wrong])
+    assert {"from": 0, "to": 0, "count": y.size - (wrong is not None)} in found["histogram"]
 
 
 def test_nans_and_infinities_match_only_their_like(server):
