@@ -106,5 +106,6 @@ def test_python_client(server, model):
         assert client.inspect(model)["nodes"][first["node"]]["outputs"] == [name]
         case = client.extract(model, IMAGE, node=first["node"])
         assert_array_equal(client.run(case), REFERENCE[name])
+        assert client.extract(model, IMAGE, outputs=DEVICE) == case
         traced = client.trace(model, IMAGE, node=first["node"], index=1)
         assert traced["value"] == REFERENCE[name].flat[1]

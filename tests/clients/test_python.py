@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import ml_dtypes
 import numpy as np
 import pytest
-from harness import ROOT, Server, cli
+from harness import ROOT, Server, cli, self_signed
 from numpy.testing import assert_array_equal
 from opserve import Client, OpserveError, Quantization, Spec, __version__, quantized
 
@@ -84,7 +84,8 @@ def test_assert_matches_tells_the_cause(client):
         client.assert_matches("LeakyRelu", X, negative_slope=0.2, outputs=wrong)
     close = quantized(np.uint8([93, 100, 104]), 0.25, 100)
     assert not client.compare("circle.LeakyRelu", CODES, alpha=0.5, outputs=close)["match"]
-    assert client.compare("circle.LeakyRelu", CODES, alpha=0.5, outputs=close, tolerance=1)["match"]
+    for ulps in 1, np.int64(1):
+        client.assert_matches("circle.LeakyRelu", CODES, alpha=0.5, outputs=close, tolerance=ulps)
 
 
 def test_generated_cases_close_the_loop(client):
@@ -100,6 +101,7 @@ def test_generated_cases_close_the_loop(client):
 
 def test_trace_and_diff(client):
     assert client.trace("PReLU", X, W, index=(0, 2, 1))["value"] == -12
+    assert client.trace("PReLU", X, W, outputs=np.where(Y == -10, 0, Y))["value"] == -10
     assert client.diff("LeakyRelu", X, negative_slope=0.5)["agree"] is True
 
 
@@ -109,11 +111,16 @@ def test_threads_share_a_client(client):
     assert list(got) == [i * i for i in range(100)]
 
 
-def test_token_limit_and_restart(tmp_path):
+@pytest.mark.parametrize("tls", [False, True], ids=["HTTP", "HTTPS"])
+def test_token_limit_and_restart(tmp_path, monkeypatch, tls):
     (tmp_path / "token").write_text("a-long-enough-secret\n")
     flags = ["--token-file", tmp_path / "token", "--max-body", "1M"]
+    if tls:
+        certificate, key = self_signed(tmp_path)
+        flags += ["--tls-cert", certificate, "--tls-key", key]
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     with Server(*flags) as server:
-        client = Client(f"127.0.0.1:{server.port}", token="a-long-enough-secret")
+        client = Client(server.url.removeprefix("http://"), token="a-long-enough-secret")
         for refused, code in (Client(server.url), "unauthorized"), (client, "too_large"):
             with pytest.raises(OpserveError) as raised:
                 refused.run("Log1p", np.zeros(8 << 20, "f4"))
@@ -121,7 +128,7 @@ def test_token_limit_and_restart(tmp_path):
         assert client.run("Log1p", 0.0) == 0
     with Server(*flags, port=server.port):
         assert client.run("Log1p", 0.0) == 0
-    with pytest.raises(ConnectionRefusedError):
+    with pytest.raises(ConnectionRefusedError, match=f"127.0.0.1:{server.port}"):
         client.ops()
 
 

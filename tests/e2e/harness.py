@@ -25,6 +25,15 @@ def vectors(pattern="*/*.jsonl"):
         yield from map(json.loads, filter(str.strip, path.read_text().splitlines()))
 
 
+def self_signed(folder):
+    """The files of a certificate for 127.0.0.1 and of its key."""
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
+    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    return certificate, key
+
+
 @dataclass
 class Reply:
     status: int

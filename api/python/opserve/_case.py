@@ -105,7 +105,7 @@ def make_call(subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Ca
     call = start_call(subject)
     case, keywords = call.case, dict(keywords)
     case |= {key: keywords.pop(key) for key in SETTINGS if key in keywords}
-    if isinstance(case.get("tolerance"), int):
+    if isinstance(case.get("tolerance"), int | np.integer):
         case["tolerance"] = {"ulp": case["tolerance"]}
     outputs, named = keywords.pop("outputs", None), dict(keywords.pop("inputs", {}))
     attributes = case.get("attributes", {}) | dict(keywords.pop("attributes", {}))

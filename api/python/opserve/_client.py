@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -83,15 +82,13 @@ class Client:
         """Where the arithmetics and the dialects' equivalent operators part."""
         return self._post("diff", subject, inputs, keywords)
 
-    def trace(
-        self, subject: Subject, /, *inputs: Input, index: int | Sequence[int], **keywords: Any
-    ) -> Json:
-        """The steps that led to one output element, by flat index or coordinates."""
-        return self._post("trace", subject, inputs, keywords | {"index": index})
+    def trace(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Json:
+        """The steps that led to the element at `index`, or to the first mismatch with `outputs`."""
+        return self._post("trace", subject, inputs, keywords)
 
-    def extract(self, model: Subject, /, *inputs: Input, node: int | str, **keywords: Any) -> Case:
-        """One node of a model with its actual inputs, as a case that stands alone."""
-        return Case(self._post("extract", model, inputs, keywords | {"node": node}))
+    def extract(self, model: Subject, /, *inputs: Input, **keywords: Any) -> Case:
+        """A model's `node`, or the first that mismatches `outputs`, as a case that stands alone."""
+        return Case(self._post("extract", model, inputs, keywords))
 
     def inspect(self, model: Subject, /) -> Json:
         """A model's nodes and tensors, and the operators that opserve lacks."""

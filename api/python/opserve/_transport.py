@@ -5,6 +5,7 @@ import io
 import json
 import math
 import secrets
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from ._tensors import Array, Json, numpy_type
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 Body = list[bytes | memoryview]
+CLOSED_BY_SERVER = (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)
 
 
 class OpserveError(Exception):
@@ -131,13 +133,20 @@ class Transport:
             kept = self.idle.pop() if self.idle else None
         if kept:
             # The server may have closed it meanwhile, and every verb is safe to repeat.
-            with suppress(ConnectionError):
+            with suppress(*CLOSED_BY_SERVER):
                 return self.exchange(kept, path, body, headers)
+        return self.exchange(self.connect(), path, body, headers)
+
+    def connect(self) -> http.client.HTTPConnection:
         is_secure = self.url.scheme == "https"
         kind = http.client.HTTPSConnection if is_secure else http.client.HTTPConnection
-        fresh = kind(self.url.netloc, timeout=self.timeout)
-        fresh.connect()
-        return self.exchange(fresh, path, body, headers)
+        connection = kind(self.url.netloc, timeout=self.timeout)
+        try:
+            connection.connect()
+        except ConnectionRefusedError as error:
+            cure = f"nothing listens at {self.url.netloc}; start `opserve serve`, or give its URL"
+            raise ConnectionRefusedError(error.errno, cure) from None
+        return connection
 
     def exchange(
         self,
@@ -149,7 +158,7 @@ class Transport:
         length = {"Content-Length": str(sum(map(len, body)))} if body else {}
         try:
             # A server that refuses a body stops reading it, and its reply says why.
-            with suppress(BrokenPipeError, ConnectionResetError):
+            with suppress(*CLOSED_BY_SERVER):
                 connection.request(
                     "POST" if body else "GET",
                     f"{self.url.path.rstrip('/')}/api/v1/{path}",
