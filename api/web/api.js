@@ -6,7 +6,7 @@ import { ARRAY_OF } from "./tensor.js";
 const JSON_LENGTH = "Inference-Header-Content-Length";
 export const BINARY_REPLY = { parameters: { binary_data_output: true } };
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** @param {string} message @param {string} where A JSON pointer into the request. */
   constructor(message, where = "") {
     super(message);

@@ -53,25 +53,16 @@ async function zipMembers(file) {
 async function safetensorsMembers(file) {
   const start = 8 + Number((await viewOf(file, 0, 8)).getBigUint64(0, true));
   const { __metadata__, ...tensors } = JSON.parse(await file.slice(8, start).text());
-  return new Map(
-    Object.entries(tensors).map(
-      ([
-        name,
-        {
-          dtype,
-          shape,
-          data_offsets: [from, to],
-        },
-      ]) => [
-        name,
-        async () => ({
-          file: new File([file.slice(start + from, start + to)], `${name}.bin`),
-          datatype: dtype.replace(/^F/, "FP").replace(/^I/, "INT").replace(/^U/, "UINT"),
-          shape: JSON.stringify(shape),
-        }),
-      ],
-    ),
-  );
+  const members = new Map();
+  for (const [name, { dtype, shape, data_offsets }] of Object.entries(tensors)) {
+    const [from, to] = data_offsets;
+    members.set(name, async () => ({
+      file: new File([file.slice(start + from, start + to)], `${name}.bin`),
+      datatype: dtype.replace(/^F/, "FP").replace(/^I/, "INT").replace(/^U/, "UINT"),
+      shape: JSON.stringify(shape),
+    }));
+  }
+  return members;
 }
 
 /** @param {File} file */

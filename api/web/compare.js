@@ -1,7 +1,7 @@
 // The readings of the Compare view: the verdict and its cause, then where the mismatches lie.
 import { call, readValues } from "./api.js";
 import { toleranceText } from "./catalog.js";
-import { button, code, counted, filePicker, fill, h, panel, quiet } from "./dom.js";
+import { button, counted, described, filePicker, fill, h, panel, quiet } from "./dom.js";
 import { hasValues, requestOf, valuesOf } from "./draft.js";
 import { heatmapView } from "./heatmap.js";
 import { textOf } from "./json.js";
@@ -85,7 +85,7 @@ function errorsPanel(comparison) {
 async function outputPanels({ draft, result, signal }, comparison, expected, actual) {
   const ulps = await mismatchesOf(expected, actual, comparison.tolerance, signal);
   const readout = h("p", { class: "readout", role: "status" }),
-    trace = traceView("");
+    trace = traceView();
   const map = heatmapView(ulps, expected.shape, (index) => {
     fill(
       readout,
@@ -99,7 +99,7 @@ async function outputPanels({ draft, result, signal }, comparison, expected, act
   return [
     panel(
       "Heat map",
-      h("p", {}, code(expected.name), " ", h("span", { class: "quiet" }, describe(expected))),
+      h("p", {}, described(expected.name, describe(expected))),
       comparison.clusters.map(({ detail }) => h("p", { class: "caption" }, detail)),
       map,
       readout,

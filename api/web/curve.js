@@ -216,7 +216,7 @@ function readoutAt({ input, output, real, rivals }, index) {
 /** @param {Sweep} sweep */
 function sweepView(sweep) {
   const { xs, real, rivals, draft } = sweep,
-    trace = traceView("");
+    trace = traceView();
   const cursor = svg("line", { class: "cursor", x1: -9, x2: -9 });
   const readout = h(
     "p",

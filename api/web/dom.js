@@ -49,6 +49,9 @@ export const quiet = (text) => h("p", { class: "quiet" }, text);
 /** @param {Child} text */
 export const code = (text) => h("code", {}, text);
 
+/** @param {string} name @param {string} detail */
+export const described = (name, detail) => [code(name), " ", h("span", { class: "quiet" }, detail)];
+
 /** @param {string} label @param {() => void} onclick @param {Record<string, any>} attributes */
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);

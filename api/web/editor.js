@@ -3,6 +3,7 @@ import {
   acceptDrops,
   button,
   counted,
+  described,
   errorNote,
   field,
   filePicker,
@@ -166,8 +167,7 @@ function valuesControl(editing, slot, placeholder) {
     return h(
       "div",
       { class: "file" },
-      h("code", {}, slot.file.name),
-      h("span", { class: "quiet" }, counted(slot.file.size, "byte")),
+      described(slot.file.name, counted(slot.file.size, "byte")),
       button(
         "Remove",
         () => {

@@ -5,8 +5,8 @@ import {
   acceptDrops,
   button,
   byId,
-  code,
   counted,
+  described,
   field,
   filePicker,
   h,
@@ -101,12 +101,7 @@ function dumpRow(dump) {
     h(
       "div",
       { class: "file" },
-      code(file.name),
-      h(
-        "span",
-        { class: "quiet" },
-        members ? counted(members.size, "tensor") : counted(file.size, "byte"),
-      ),
+      described(file.name, members ? counted(members.size, "tensor") : counted(file.size, "byte")),
       button("Remove", remove, { "aria-label": `Remove ${file.name}` }),
     ),
     !members &&
@@ -145,12 +140,7 @@ function showForm() {
       "Model",
       filePicker("File…", ([file]) => chooseModel(file)),
       source instanceof File &&
-        h(
-          "div",
-          { class: "file" },
-          code(source.name),
-          h("span", { class: "quiet" }, counted(source.size, "byte")),
-        ),
+        h("div", { class: "file" }, described(source.name, counted(source.size, "byte"))),
       h(
         "div",
         { class: "fields" },
@@ -167,7 +157,7 @@ function showForm() {
           { class: "ends" },
           /** @type {[string, Described][]} */ (ends).map(([role, tensor]) => [
             h("dt", {}, role),
-            h("dd", {}, code(tensor.name), " ", h("span", { class: "quiet" }, describe(tensor))),
+            h("dd", {}, described(tensor.name, describe(tensor))),
           ]),
         ),
     ),

@@ -25,7 +25,7 @@ export const isFloat = (datatype) => /^(FP|BF)/.test(datatype);
 export const bitsOf = (datatype) => Number(datatype.match(/\d+/) ?? 8);
 
 /** @param {number[]} shape */
-export const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
+const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
 
 /** @param {(Tensor | null)[]} tensors */
 export const totalCount = (tensors) => tensors.reduce((sum, t) => sum + (t?.data.length ?? 0), 0);

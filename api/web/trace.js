@@ -1,6 +1,6 @@
 // Each step that led to one output element.
 import { call } from "./api.js";
-import { code, counted, h, latestOnly, panel, pause, quiet, showWhenReady, table } from "./dom.js";
+import { code, counted, h, latestOnly, panel, pause, showWhenReady, table } from "./dom.js";
 import { requestOf } from "./draft.js";
 import { textOf } from "./json.js";
 
@@ -42,13 +42,9 @@ async function traceOf(draft, index, signal) {
   );
 }
 
-/** @param {string} invitation Stands in until an element is chosen. */
-export function traceView(invitation) {
-  const element = h(
-    "div",
-    { "aria-live": "polite" },
-    invitation && panel("Trace", quiet(invitation)),
-  );
+/** It is empty until an element is chosen. */
+export function traceView() {
+  const element = h("div", { "aria-live": "polite" });
   const nextSignal = latestOnly();
   /** @param {Draft} draft @param {number} index */
   const show = (draft, index) => void showWhenReady(element, traceOf(draft, index, nextSignal()));

@@ -1,7 +1,7 @@
 // The readings of the Try view.
 import { send } from "./api.js";
 import { curvePanel, hasCurve } from "./curve.js";
-import { button, code, download, h, panel, quiet, showWhenReady } from "./dom.js";
+import { button, described, download, h, panel, quiet, showWhenReady } from "./dom.js";
 import { requestOf } from "./draft.js";
 import { implementationsPanel } from "./implementations.js";
 import { describe, totalCount } from "./tensor.js";
@@ -30,15 +30,9 @@ function saveButton({ draft, result }) {
 
 /** @param {Bench} bench */
 function resultPanels(bench) {
-  const trace = traceView("");
+  const trace = traceView();
   const outputs = bench.result.outputs.map((tensor, position) => [
-    h(
-      "p",
-      { class: "caption" },
-      code(tensor.name),
-      " ",
-      h("span", { class: "quiet" }, describe(tensor)),
-    ),
+    h("p", { class: "caption" }, described(tensor.name, describe(tensor))),
     tensor.data.length === 0
       ? quiet("It has no elements.")
       : valuesView(tensor, (index) => position === 0 && trace.show(bench.draft, index)),
