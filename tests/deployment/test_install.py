@@ -5,8 +5,7 @@ import subprocess
 
 import harness
 from harness import ROOT, Server
-
-CASE = {"op": "LeakyRelu", "attributes": {"negative_slope": 0.5}, "inputs": [{"data": [3, -2]}]}
+from wire import assert_serves
 
 
 def run(*command, **settings):
@@ -15,11 +14,11 @@ def run(*command, **settings):
     return done.stdout + done.stderr
 
 
-def assert_serves(program, monkeypatch, folder):
+def assert_works(program, monkeypatch, folder):
     monkeypatch.setattr(harness, "OPSERVE", str(program))
     monkeypatch.chdir(folder)
     with Server() as server:
-        assert server.post("/api/v1/run", CASE).json()["outputs"][0]["data"] == [3, -1]
+        assert_serves(server)
         assert server.get("/openapi.json").json()["openapi"].startswith("3.")
 
 
@@ -30,7 +29,7 @@ def test_the_debian_package(tmp_path, monkeypatch):
     assert "Inst opserve" in run("apt-get", "install", "--simulate", "--reinstall", package)
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     usr = tmp_path / "root" / "usr"
-    assert_serves(usr / "bin" / "opserve", monkeypatch, tmp_path)
+    assert_works(usr / "bin" / "opserve", monkeypatch, tmp_path)
 
     page = run("man", "--warnings", "--local-file", usr / "share/man/man1/opserve.1")
     assert "warning" not in page
@@ -52,4 +51,4 @@ def test_a_clone_of_a_git_url(tmp_path, monkeypatch):
     run("cmake", "--build", "build", f"-j{os.cpu_count()}", **settings)
     run("cmake", "--install", "build", "--prefix", prefix, **settings)
     run("rm", "-rf", clone)
-    assert_serves(prefix / "bin" / "opserve", monkeypatch, tmp_path)
+    assert_works(prefix / "bin" / "opserve", monkeypatch, tmp_path)

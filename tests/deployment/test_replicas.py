@@ -12,17 +12,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from harness import ROOT, Server
+from wire import HALVE, wait_until
 
 CLIENTS, MOST_REQUESTS, MOST_SECONDS = 8, 200_000, 120
 FLAGS = ("--drain-delay", 2)
 
 
 def keep_asking(port, stop, size):
-    case = {"op": "LeakyRelu", "attributes": {"negative_slope": 0.5}}
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
     deadline = time.monotonic() + MOST_SECONDS
     for count in range(1, MOST_REQUESTS):
-        body = json.dumps(case | {"inputs": [{"data": [-2 * count] * size}]})
+        body = json.dumps(HALVE | {"inputs": [{"data": [-2 * count] * size}]})
         connection.request("POST", "/api/v1/run", body)
         reply = connection.getresponse()
         text = reply.read()
@@ -31,13 +31,6 @@ def keep_asking(port, stop, size):
         if stop.is_set() or time.monotonic() > deadline:
             break
     return count
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def has_served(replica):

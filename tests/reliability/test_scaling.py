@@ -1,11 +1,11 @@
 """Ten times the job may take ten times the time and memory, and little more."""
 
 import gzip
-import io
 import json
 
 import numpy as np
 import pytest
+from forms import FORM_TYPE, form_body, saved
 from harness import Server
 from loads import MIB, memory, processor_seconds
 from wire import HALVE, binary_request, exchange, post_bytes
@@ -21,19 +21,10 @@ def case(count):
     return HALVE | {"inputs": [{"data": values(count).astype(float).round(3).tolist()}]}
 
 
-def form(*parts):
-    body = b"".join(
-        b"--frontier\r\nContent-Disposition: form-data; %s\r\n\r\n%s\r\n" % part for part in parts
-    )
-    kind = "Content-Type: multipart/form-data; boundary=frontier"
-    return post_bytes(body + b"--frontier--\r\n", kind, "Accept: application/x-npy")
-
-
 def upload(name, file_name, save):
     def request(count):
-        save(file := io.BytesIO(), values(count))
-        part = f'name="{name}"; filename="{file_name}"'.encode()
-        return form((b'name="op"', b"onnx.LeakyRelu"), (part, file.getvalue()))
+        body = form_body(OP | {name: (file_name, saved(save, values(count)))})
+        return post_bytes(body, f"Content-Type: {FORM_TYPE}", "Accept: application/x-npy")
 
     return request
 

@@ -9,6 +9,7 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from forms import FORM_TYPE, form_body
 from harness import Server
 from loads import MIB, convolution, memory, open_files
 from wire import (
@@ -48,12 +49,11 @@ def menu(seed):
     column, row = np.float32(x[:200, None]), np.float32(x[None, :200])
     outer_sum = binary_request({"op": "AddFusion"}, [column, row])
     wrong = tiny | {"outputs": [{"data": [*y[:5], 5000]}]}
-    form = b'--ab\r\nContent-Disposition: form-data; name="case"\r\n\r\n%s\r\n--ab--\r\n' % text
     chunks = b"%x\r\n%s\r\n0\r\n\r\n" % (len(text), text)
     yield 600, post_bytes(tiny), gives(y[:6])
     yield 20, post_bytes(medium), gives(y)
     yield 20, post_bytes(gzip.compress(text), "Content-Encoding: gzip"), gives(y[:6])
-    yield 20, post_bytes(form, "Content-Type: multipart/form-data; boundary=ab"), gives(y[:6])
+    yield 20, post_bytes(form_body({"case": text}), f"Content-Type: {FORM_TYPE}"), gives(y[:6])
     yield 20, head("/api/v1/run", "Transfer-Encoding: chunked") + chunks, gives(y[:6])
     yield 20, outer_sum, ends_with((column + row).tobytes())
     for weight, (request, expected) in [

@@ -1,5 +1,6 @@
 import pytest
-from driver import EXAMPLES, Server, Tab, launch
+from driver import EXAMPLES, Tab, launch
+from harness import Server
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)

@@ -1,7 +1,6 @@
 """The page in Chromium, driven by what a person sees: roles, labels and text."""
 
 import base64
-import io
 import re
 import shutil
 import sys
@@ -10,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
-from harness import ROOT, Server  # noqa: E402, F401
+from forms import saved  # noqa: E402
+from harness import ROOT  # noqa: E402
 
 EXAMPLES = ROOT / "examples"
 # With no GPU, emulating one costs more than all the tests.
@@ -25,12 +25,6 @@ DROP = """(target, files) => {
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-
-
-def saved(save, *arrays, **named):
-    file = io.BytesIO()
-    save(file, *arrays, **named)
-    return file.getvalue()
 
 
 def npy(array):

@@ -2,7 +2,8 @@
 
 import sys
 
-from driver import Server, Tab, example_files, launch
+from driver import Tab, example_files, launch
+from harness import Server
 from playwright.sync_api import sync_playwright
 
 

@@ -7,7 +7,9 @@ import subprocess
 import sys
 
 import numpy as np
-from driver import EXAMPLES, ROOT, example_files, npy, saved
+from driver import EXAMPLES, example_files, npy
+from forms import saved
+from harness import ROOT
 from playwright.sync_api import expect
 
 TINY = "models/tiny.tflite", "image.npy"

@@ -5,7 +5,9 @@ import re
 
 import numpy as np
 import pytest
-from driver import Server, example_files, npy, saved
+from driver import example_files, npy
+from forms import saved
+from harness import Server
 from playwright.sync_api import expect
 
 HARD_VALUES = {
@@ -33,7 +35,7 @@ def test_values_survive_the_round_trip(tab, datatype):
 
 
 EVERY_EXAMPLE = """async () => {
-    const [{call, BINARY_REPLY}, {draftOf, requestOf, withoutAnswer}] =
+    const [{call}, {draftOf, requestOf}] =
         await Promise.all([import("./web/api.js"), import("./web/draft.js")]);
     return Promise.all((await call("ops")).ops.map(async ({name}) => {
         const operator = await call(`ops/${name}`), {example} = operator;
