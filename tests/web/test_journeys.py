@@ -196,6 +196,12 @@ def test_share(tab, server):
     expect(tab.page.locator("#notice")).to_contain_text("cut short")
 
 
+def test_a_link_of_the_first_release_opens(tab):
+    tab.page.goto(tab.url + (ROOT / "tests/releases/link.txt").read_text().strip())
+    expect(tab.page.get_by_label("alpha")).to_have_value("0.5")
+    expect(tab.panel("Heat map")).to_contain_text("[2] reference -45 yours 9")
+
+
 def test_a_large_case_is_shared_as_a_file(tab):
     x = np.random.default_rng(1).standard_normal((200, 100), np.float32)
     tab.open("compare/onnx.Neg")
