@@ -6,11 +6,10 @@ enum { ROOM = 1 << 20, LENT_FROM = 48 << 10 };
 static void *lend(block_source *self, size_t size)
 {
     shared_scratch *s = (shared_scratch *)self;
-    bool suits = size >= LENT_FROM && size <= ROOM - s->used;
-    if (suits && !s->room)
-        s->room = s->source->acquire(s->source, ROOM);
-    if (!suits || !s->room)
+    if (size < LENT_FROM || size > ROOM - s->used)
         return s->source->acquire(s->source, size);
+    if (!s->room && !(s->room = s->source->acquire(s->source, ROOM)))
+        return NULL;
     char *block = s->room + s->used;
     s->used += size + -size % ARENA_ALIGNMENT;
     return block;
