@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+const float opaque_zero = 0;
+
 const char *isa_name(isa set)
 {
     static const char *const names[ISA_COUNT] = {"scalar", "avx2", "avx512", "neon"};

@@ -5,6 +5,8 @@
 
 typedef enum { ISA_SCALAR, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } isa;
 
+extern const float opaque_zero; /* for OPAQUE in kernels/per_isa.h */
+
 const char *isa_name(isa set);
 
 /* ISA_COUNT if there is no such name. */

@@ -96,8 +96,8 @@ static inline double mish_f64(double x)
 #define ACTIVATIONS(suffix, T, Wrap, unused)                                                       \
     static inline T up_to_##suffix(T x, T high)                                                    \
     {                                                                                              \
-        T raised = x < 0 ? 0 : x;                                                                  \
-        return raised > high ? high : raised;                                                      \
+        T raised = x < OPAQUE(0) ? OPAQUE(0) : x;                                                  \
+        return raised > OPAQUE(high) ? OPAQUE(high) : raised;                                      \
     }                                                                                              \
     UNARY_ROW(sigmoid_row_##suffix, NO_ARGS, T, T, sigmoid_##suffix(x))                            \
     UNARY_ROW(swish_row_##suffix, NO_ARGS, T, T, swish_##suffix(x))                                \

@@ -36,8 +36,8 @@ const row_kernel ISA_NAME(clamped_divide) = {{ROWS(divide)}};
 
 static inline float from_zero_to(float x, float high)
 {
-    x = x > 0 ? x : 0;
-    return x < high ? x : high;
+    x = x > OPAQUE(0) ? x : OPAQUE(0);
+    return x < OPAQUE(high) ? x : OPAQUE(high);
 }
 
 UNARY_ROW(relu6_row, NO_ARGS, float, float, from_zero_to(x, 6))

@@ -51,17 +51,35 @@ static ALWAYS_INLINE void estimate_row(const row *r, estimate_form form, dtype t
         estimate_row(r, form, type);                                                               \
     }
 
-#define ROWS_FOR(suffix, T, type)                                                                  \
+static ALWAYS_INLINE void dequantize_row(const row *r, dtype type, bool is_centred)
+{
+    const dequantize_args a = *(const dequantize_args *)r->args;
+    /* Codes and zero points are exact in FP32, as is their difference, and adding -0 is no step. */
+    const float centre = is_centred ? (float)a.zero_point : 0,
+                offset = is_centred ? -0.0f : a.offset;
+    const void *in = r->in[0];
+    float *out = r->out;
+    for (size_t count = r->count, i = simd_dequantize(r, type, centre, a.scale, offset); i < count;
+         i++)
+        out[i] = (operand(in, type, i) - centre) * a.scale + offset;
+}
+
+#define DEQUANTIZE_ROW(name, type, is_centred)                                                     \
+    static void name(const row *r)                                                                 \
+    {                                                                                              \
+        dequantize_row(r, type, is_centred);                                                       \
+    }
+
+#define ROWS_FOR(suffix, type)                                                                     \
     ESTIMATE_ROW(sum_##suffix, FORM_SUM, type)                                                     \
     ESTIMATE_ROW(product_##suffix, FORM_PRODUCT, type)                                             \
     ESTIMATE_ROW(quantize_##suffix, FORM_QUANTIZE, type)                                           \
-    UNARY_ROW(centred_##suffix, dequantize_args, T, float,                                         \
-              (float)(x - args.zero_point) * args.scale)                                           \
-    UNARY_ROW(offset_##suffix, dequantize_args, T, float, (float)x *args.scale + args.offset)
+    DEQUANTIZE_ROW(centred_##suffix, type, true)                                                   \
+    DEQUANTIZE_ROW(offset_##suffix, type, false)
 
-ROWS_FOR(i8, int8_t, DT_I8)
-ROWS_FOR(u8, uint8_t, DT_U8)
-ROWS_FOR(i16, int16_t, DT_I16)
+ROWS_FOR(i8, DT_I8)
+ROWS_FOR(u8, DT_U8)
+ROWS_FOR(i16, DT_I16)
 
 #define CODE_ROWS(name) [DT_I8] = name##_i8, [DT_U8] = name##_u8, [DT_I16] = name##_i16
 

@@ -37,8 +37,8 @@ static void flushing_row(const row *r)
 static inline float gate(float x)
 {
     float line = fmaf(x, 1.0f / 6, 0.5f);
-    line = line > 0 ? line : 0;
-    return line < 1 ? line : 1;
+    line = line > OPAQUE(0) ? line : OPAQUE(0);
+    return line < OPAQUE(1) ? line : OPAQUE(1);
 }
 
 UNARY_ROW(leaky_row, real_args, float, float,

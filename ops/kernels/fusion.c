@@ -7,16 +7,16 @@
 #include "ops/kernels/transcendental.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators */
-#define RECTIFIERS(suffix, T, Wrap, unused)                                                        \
+#define RECTIFIERS(suffix, T, Wrap, bound)                                                         \
     static inline T relu_##suffix(T s)                                                             \
     {                                                                                              \
-        return s > 0 ? s : 0;                                                                      \
+        return s > bound(0) ? s : bound(0);                                                        \
     }                                                                                              \
     static inline T relu6_##suffix(T s)                                                            \
     {                                                                                              \
-        return relu_##suffix(s) < 6 ? relu_##suffix(s) : 6;                                        \
+        return relu_##suffix(s) < bound(6) ? relu_##suffix(s) : bound(6);                          \
     }
-EACH_FLOAT(RECTIFIERS, )
+EACH_FLOAT(RECTIFIERS, OPAQUE)
 EACH_INTEGER(RECTIFIERS, )
 
 #define RECTIFIED(ROW, name, suffix, T, formula)                                                   \

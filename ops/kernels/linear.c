@@ -21,8 +21,8 @@
 
 static inline int32_t saturated(float code, float lowest, float highest)
 {
-    float raised = code > lowest ? code : lowest;
-    return (int32_t)(raised < highest ? raised : highest);
+    float raised = code > OPAQUE(lowest) ? code : OPAQUE(lowest);
+    return (int32_t)(raised < OPAQUE(highest) ? raised : OPAQUE(highest));
 }
 
 #define QUANTIZE(suffix, T, lowest, highest)                                                       \

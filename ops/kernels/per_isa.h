@@ -21,6 +21,10 @@
 #define ISA_EXPAND(name, suffix) ISA_PASTE(name, suffix)
 #define ISA_NAME(name) ISA_EXPAND(name, ISA_SUFFIX)
 
+/* A float bound whose value the compiler cannot see. gcc clamps to a known one with several
+ * comparisons and blends, but to an unknown one with one minimum or maximum. */
+#define OPAQUE(bound) ((bound) + opaque_zero)
+
 /* Precedes a loop whose iterations do not depend on one another. */
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

@@ -38,6 +38,19 @@ static ALWAYS_INLINE __m256 load_eight(const void *data, dtype type, size_t i)
                                             : _mm256_cvtepu8_epi32(bytes));
 }
 
+/* Handles whole vectors, and returns how many elements that was. The compiler's own loop would
+ * widen in two steps. */
+static ALWAYS_INLINE size_t simd_dequantize(const row *given, dtype type, float centre, float scale,
+                                            float offset)
+{
+    const row r = *given;
+    size_t i = 0;
+    for (; i + 8 <= r.count; i += 8)
+        _mm256_storeu_ps((float *)r.out + i,
+                         (load_eight(r.in[0], type, i) - centre) * scale + offset);
+    return i;
+}
+
 /* NaN and overflow convert to INT32_MIN, whose fractional part is in doubt. So bytes, which seldom
  * overflow, can wait for a cheaper clamp in store_group. */
 static ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a,
@@ -112,6 +125,12 @@ static ALWAYS_INLINE size_t simd_estimate(const row *given, const estimate_args 
     return i;
 }
 #else
+static inline size_t simd_dequantize(const row *r, dtype type, float centre, float scale,
+                                     float offset)
+{
+    return 0;
+}
+
 static inline size_t simd_estimate(const row *r, const estimate_args *a, estimate_form form,
                                    dtype type)
 {
