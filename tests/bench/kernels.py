@@ -100,11 +100,18 @@ def tflite_peer(case, kernels="xnnpack"):
     return timed(interpreter.invoke), output, f"TFLite {version('tensorflow-cpu')} {kernels}"
 
 
-def kernel_row(name, case, peer, rtol=0.0, atol=0.0, **row):
-    """Races `case` against a peer's triple, once their answers agree. `row` is as for race()."""
-    contender, expected, peer_name = peer
+@contextmanager
+def checked_kernel(case, expected, rtol, atol):
+    """opserve's contender, once its answer agrees with `expected`."""
     with opserve_kernel(case) as (ours, output):
         got = np.frombuffer(output, expected.dtype).reshape(expected.shape)
         if not np.array_equal(got, expected):
-            np.testing.assert_allclose(1.0 * got, 1.0 * expected, rtol, atol, err_msg=name)
+            np.testing.assert_allclose(1.0 * got, 1.0 * expected, rtol, atol, err_msg=case["op"])
+        yield ours
+
+
+def kernel_row(name, case, peer, rtol=0.0, atol=0.0, **row):
+    """Races `case` against a peer's triple. `row` is as for race()."""
+    contender, expected, peer_name = peer
+    with checked_kernel(case, expected, rtol, atol) as ours:
         return race(name, ours, contender, peer_name, **row)
