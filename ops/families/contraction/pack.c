@@ -135,24 +135,41 @@ static bool pack_floats(const packing *job, const panel *panel, size_t start, fl
     return true;
 }
 
+/* Adjacent terms stay adjacent, so they move two at a time. */
+static void pack_pairs(int8_t *to, const uint8_t *from, size_t pairs, size_t lanes, size_t step,
+                       uint8_t flip)
+{
+    for (size_t lane = 0; lane < lanes; lane++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < pairs; i++) {
+            uint16_t pair;
+            memcpy(&pair, from + lane * step + 2 * i, sizeof pair);
+            pair ^= (uint16_t)(flip * 0x101);
+            memcpy(to + (i * LANES + lane) * 2, &pair, sizeof pair);
+        }
+    }
+}
+
 /* False if a sum that is due in 64 bits might not fit the tiles' 32. */
 static bool pack_bytes(const packing *job, const panel *panel, size_t start, int8_t *to)
 {
     const contraction_plan *p = job->plan;
     const tiling *t = p->tiling;
     const uint8_t *bytes = job->weights->data, flip = job->weights->dtype == DT_U8 ? 0x80 : 0;
-    size_t depth = p->c.depth, depth_step = p->c.weights.step.depth;
+    size_t depth = p->c.depth, depth_step = p->c.weights.step.depth, step = lane_step(p);
     for (size_t i = 0; i < 2 * (size_t)LANES; i++)
         to[i] = panel->zero_points[i / 2];
     for (size_t i = 2 * (size_t)LANES; i < job->panel_bytes; i += 2 * (size_t)LANES)
         memcpy(to + i, to, 2 * (size_t)LANES);
     for (size_t tap = 0; tap < p->taps; tap++) {
         size_t first = tap / t->taps_per_run * t->run_length + tap % t->taps_per_run * depth;
-        for (size_t lane = 0; lane < panel->lanes; lane++) {
-            const uint8_t *from = bytes + start + tap_start(p, tap) + lane * lane_step(p);
-            for (size_t term = first; term < first + depth; term++, from += depth_step)
-                to[(term / 2 * LANES + lane) * 2 + term % 2] = (int8_t)(*from ^ flip);
-        }
+        const uint8_t *from = bytes + start + tap_start(p, tap);
+        size_t paired = depth_step == 1 && first % 2 == 0 ? depth - depth % 2 : 0;
+        pack_pairs(to + first * LANES, from, paired / 2, panel->lanes, step, flip);
+        for (size_t i = paired, term = first + i; i < depth; i++, term++)
+            for (size_t lane = 0; lane < panel->lanes; lane++)
+                to[(term / 2 * LANES + lane) * 2 + term % 2] =
+                    (int8_t)(from[lane * step + i * depth_step] ^ flip);
     }
     int64_t magnitudes[LANES] = {0};
     for (size_t i = 0; p->integers.sums_in_64_bits && i < job->panel_bytes; i++)
