@@ -162,7 +162,7 @@ def echo():
     return serving("libmicrohttpd echo", opserve_request, command, echoes=True)
 
 
-def python_peer(name, package, environment, script, make_request, model):
+def python_peer(name, package, environment, script, make_request, arguments):
     # PyTriton embeds a Python of its own, which suits Debian's standard library but not later ones.
     system = os.environ | {"PATH": f"/usr/bin:{os.environ['PATH']}"}
     maker = [ROOT / "tests/support/venv", environment]
@@ -170,5 +170,5 @@ def python_peer(name, package, environment, script, make_request, model):
     python = f"{venv}/bin/python"
     ask = f"from importlib.metadata import version; print(version('{package}'))"
     version = subprocess.check_output([python, "-c", ask], text=True).strip()
-    command = [python, Path(__file__).with_name("peers") / script, model]
-    return serving(f"{name} {version}", make_request, command)
+    command = [python, Path(__file__).with_name("peers") / script, *arguments]
+    return serving(name.format(version), make_request, command)

@@ -1,4 +1,4 @@
-"""LeakyRelu through FastAPI, orjson and onnxruntime: fastapi_peer.py MODEL PORT"""
+"""LeakyRelu through FastAPI, orjson and onnxruntime: fastapi_peer.py MODEL WORKERS PORT"""
 
 import sys
 
@@ -24,4 +24,6 @@ async def run_binary(request: Request):
     return Response(leaky_relu(np.frombuffer(await request.body(), np.float32)).data.cast("B"))
 
 
-uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[2]), access_log=False, log_level="error")
+if __name__ == "__main__":
+    workers, port = map(int, sys.argv[2:])
+    uvicorn.run("fastapi_peer:app", port=port, workers=workers, access_log=False, log_level="error")

@@ -9,8 +9,8 @@ TITLE = "Elementwise kernels"
 METHOD = (
     "One thread executes a prepared plan. Where onnxruntime and TFLite both have the operator, "
     "both run, and the faster one stands against opserve's operator of the same dialect. Each "
-    "side's time for one element is subtracted, so Python's cost of a call does not count. The size "
-    "is that of the widest tensor, and GB/s counts the bytes read and written. FP32 unless named. "
+    "side's time for one element is subtracted, so Python's cost of a call does not count. The "
+    "size is the widest tensor's, and GB/s counts the bytes read and written. FP32 unless named. "
     "opserve gives the reference kernels' codes, from which XNNPACK's may be a step away."
 )
 ENVIRONMENT = "kernel-peers"

@@ -1,6 +1,9 @@
+import os
 import statistics
 import tempfile
+import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +14,26 @@ from onnx import TensorProto, helper
 TITLE = "Serving"
 METHOD = (
     "LeakyRelu over loopback. One client process shares the machine with the server and compares "
-    "every reply with one that NumPy confirmed. Each peer is one process that calls onnxruntime; "
-    "FastAPI has uvloop, httptools and orjson, and takes bare bytes. Request logs are off. "
-    "MB/s counts the tensor once."
+    "every reply with one that NumPy confirmed. Each peer calls onnxruntime; FastAPI has uvloop, "
+    "httptools and orjson, takes bare bytes, and runs with one worker and with one for each core. "
+    "The best peer stands in the table, and the others in brackets. The echo is libmicrohttpd "
+    "alone, on one thread. Request logs are off. MB/s counts the tensor once."
 )
 ENVIRONMENT = "serving"
-ROUNDS = 5
+ROUNDS, ROUND_SECONDS, MOST_SECONDS = 15, 0.3, 15
+STARTS = 5
+CORES = str(os.cpu_count())
+FASTAPI = ("fastapi", "serving", "fastapi_peer.py", servers.fastapi_request)
+KSERVE = ("kserve", "peer-kserve", "kserve_peer.py", servers.protocol_request)
+TRITON = ("nvidia-pytriton", "peer-triton", "triton_peer.py", servers.protocol_request)
 PEERS = [
-    ("FastAPI", "fastapi", "serving", "fastapi_peer.py", servers.fastapi_request),
-    ("KServe", "kserve", "peer-kserve", "kserve_peer.py", servers.protocol_request),
-    ("PyTriton", "nvidia-pytriton", "peer-triton", "triton_peer.py", servers.protocol_request),
+    ("FastAPI {}", FASTAPI, ["1"]),
+    (f"FastAPI {{}} on {CORES} workers", FASTAPI, [CORES]),
+    ("KServe {}", KSERVE, []),
+    ("PyTriton {}", TRITON, []),
 ]
+SMALL_FLAGS = [("--always-pool",), ("--loops", CORES)]
+LARGE_FLAGS = [("--connection-buffer", "512K"), ("--connection-buffer", "512K", "--loops", CORES)]
 
 random = np.random.default_rng(1)
 
@@ -36,11 +48,18 @@ def write_model(folder):
     return path
 
 
-def sample(contenders, folder, x, binary, connections, convert):
-    """Each server's samples, taken in turns after one round that warms it up."""
+def sample(folder, x, binary, connections, convert, contenders):
+    """Each server's samples, taken in turns after one round that warms it up. A server whose one
+    request takes seconds gets fewer."""
     loads = [server.loader(folder, x, binary) for server in contenders]
-    rounds = [[convert(*load(connections, 0.7)) for load in loads] for _ in range(ROUNDS + 1)]
-    return [list(samples) for samples in zip(*rounds[1:], strict=True)]
+    samples, spent = [[] for _ in loads], [0] * len(loads)
+    for _ in range(ROUNDS + 1):
+        for i, load in enumerate(loads):
+            if spent[i] < MOST_SECONDS or len(samples[i]) <= 3:
+                start = time.perf_counter()
+                samples[i].append(convert(*load(connections, ROUND_SECONDS)))
+                spent[i] += time.perf_counter() - start
+    return [kept[1:] for kept in samples]
 
 
 def against_peers(name, unit, ours, peers, samples, target, lower_is_better=False):
@@ -49,34 +68,43 @@ def against_peers(name, unit, ours, peers, samples, target, lower_is_better=Fals
         key=lambda pair: statistics.median(pair[1]),
         reverse=not lower_is_better,
     )
-    others = ", ".join(f"{p.name} {statistics.median(s):,.0f}" for p, s in ranked[1:])
+    others = "; ".join(f"{p.name}: {statistics.median(s):,.0f}" for p, s in ranked[1:])
     best, theirs = ranked[0]
     return Row(name, unit, ours, best.name, theirs, target, lower_is_better, note=others)
 
 
-def loaded_rows(folder, opserve, pooled, echo, peers):
+def throughput_rows(name, unit, take_samples, opserve, echo, peers, variants, targets):
+    """opserve against the best peer and the echo, and then with each of the flags in `variants`."""
+    with ExitStack() as stack:
+        tuned = [stack.enter_context(servers.opserve(*flags)) for flags in variants]
+        ours, ceiling, *rest = take_samples([opserve, echo, *tuned, *peers])
+    best = against_peers(name, unit, ours, peers, rest[len(tuned) :], targets[0])
+    yield best
+    yield Row(f"{name}, against the ceiling", unit, ours, echo.name, ceiling, targets[1])
+    for flags, samples in zip(variants, rest, strict=False):
+        yield Row(f"{name}, `{' '.join(flags)}`", unit, samples, best.peer_name, best.peer)
+
+
+def loaded_rows(folder, opserve, echo, peers):
     small = np.float32([0, 1, 3, 1, -1, -2])
     if wanted(name := "6-element JSON, 32 connections"):
-        everyone = [opserve, pooled, echo, *peers]
-        ours, always, ceiling, *rest = sample(everyone, folder, small, False, 32, lambda r, _: r)
-        best = against_peers(name, "requests/s", ours, peers, rest, 4)
-        yield best
-        yield Row(f"{name}, against the ceiling", best.unit, ours, echo.name, ceiling, 0.6)
-        yield Row(f"{name}, `--always-pool`", best.unit, always, best.peer_name, best.peer)
+        take = partial(sample, folder, small, False, 32, lambda rate, _: rate)
+        yield from throughput_rows(
+            name, "requests/s", take, opserve, echo, peers, SMALL_FLAGS, (4, 0.6)
+        )
     if wanted(name := "6-element JSON, p99 on one connection"):
-        ours, *rest = sample([opserve, *peers], folder, small, False, 1, lambda _, p99: p99 * 1e6)
+        ours, *rest = sample(folder, small, False, 1, lambda _, p99: p99 * 1e6, [opserve, *peers])
         yield against_peers(name, "µs", ours, peers, rest, 3, lower_is_better=True)
     for size in (4, 32):
         if wanted(name := f"{size} MiB binary, 2 connections"):
             x = random.standard_normal(size << 18, np.float32)
-            ours, ceiling, *rest = sample(
-                [opserve, echo, *peers], folder, x, True, 2, lambda r, _, x=x: r * x.nbytes / 1e6
+            take = partial(sample, folder, x, True, 2, lambda rate, _, x=x: rate * x.nbytes / 1e6)
+            yield from throughput_rows(
+                name, "MB/s", take, opserve, echo, peers, LARGE_FLAGS, (3, 0.8)
             )
-            yield against_peers(name, "MB/s", ours, peers, rest, 3)
-            yield Row(f"{name}, against the ceiling", "MB/s", ours, echo.name, ceiling, 0.8)
     if wanted(name := "A million floats in JSON, one connection"):
         x = random.standard_normal(1_000_000, np.float32)
-        ours, *rest = sample([opserve, *peers], folder, x, False, 1, lambda rate, _: 1e3 / rate)
+        ours, *rest = sample(folder, x, False, 1, lambda rate, _: 1e3 / rate, [opserve, *peers])
         yield against_peers(name, "ms", ours, peers, rest, 1.8, lower_is_better=True)
 
 
@@ -84,7 +112,7 @@ def footprint_rows():
     x = random.standard_normal(32 << 20, np.float32)
     request = servers.opserve_request(x, True)
     starts, idle, peaks = [], [], []
-    for _ in range(ROUNDS):
+    for _ in range(STARTS):
         with servers.opserve() as server:
             starts.append(server.started_in * 1e3)
             idle.append(server.memory("VmRSS") / 1e6)
@@ -100,8 +128,11 @@ def rows():
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         model = write_model(folder)
-        ours = [servers.opserve(), servers.opserve("--always-pool"), servers.echo()]
-        peers = [stack.enter_context(servers.python_peer(*peer, model)) for peer in PEERS]
+        ours = [servers.opserve(), servers.echo()]
+        peers = [
+            stack.enter_context(servers.python_peer(name, *peer, [model, *arguments]))
+            for name, peer, arguments in PEERS
+        ]
         yield from loaded_rows(folder, *map(stack.enter_context, ours), peers)
     if wanted("footprint"):
         yield from footprint_rows()
