@@ -1,11 +1,11 @@
 """Valid inputs to start from. A function seeds_NAME, in any file here, feeds the target NAME."""
 
 import gzip
-import io
 import json
 import zlib
 
 import numpy as np
+from forms import saved
 from harness import cli, vectors
 
 X = np.float32([[0, 1, 3], [1, -1, -2]])
@@ -17,12 +17,6 @@ VERBS = ["run", "shapes", "compare", "diff", "trace"]
 
 def encode(document):
     return json.dumps(document).encode()
-
-
-def saved(save, *arrays, **named):
-    file = io.BytesIO()
-    save(file, *arrays, **named)
-    return file.getvalue()
 
 
 def safetensors(name):
