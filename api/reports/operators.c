@@ -15,16 +15,41 @@ static json_t *dtypes_json(dtype_set set)
     return list;
 }
 
+static json_t *arithmetics_json(const op_def *def, unsigned among)
+{
+    json_t *list = json_array();
+    for (arithmetic_id id = 0; id < ARITHMETIC_COUNT; id++)
+        if (op_has_arithmetic(def, id) && (among >> id & 1))
+            json_array_append_new(list, json_string(arithmetic_names[id]));
+    return list;
+}
+
+static json_t *lacked_json(const op_def *def, const lacked_kernel *kernel)
+{
+    json_t *ports = json_object();
+    for (size_t i = 0; i < COUNT_OF(kernel->inputs); i++)
+        if (kernel->inputs[i])
+            json_object_set_new(ports, port_at(def->inputs, i)->name,
+                                dtypes_json(kernel->inputs[i]));
+    if (kernel->output)
+        json_object_set_new(ports, def->outputs->name, dtypes_json(kernel->output));
+    json_t *quantized =
+        kernel->form == CODES_OR_PLAIN ? NULL : json_boolean(kernel->form == CODES_ONLY);
+    return json_pack("{so so so*}", "arithmetics", arithmetics_json(def, kernel->arithmetics),
+                     "datatypes", ports, "quantized", quantized);
+}
+
 static json_t *ports_json(const op_def *def, const port_def *ports)
 {
     json_t *list = json_array();
     for (const port_def *port = ports; port && port->name; port++) {
         const type_rule *rule = &def->types[port->type];
         json_array_append_new(
-            list, json_pack("{ss ss# so so so sb sb sb ss*}", "name", port->name, "type",
+            list, json_pack("{ss ss# so so so so* sb sb sb ss*}", "name", port->name, "type",
                             &"TUVWX"[port->type], 1, "datatypes", dtypes_json(rule->accepted),
                             "quantized", dtypes_json(rule->quantized), "may_be_quantized",
-                            dtypes_json(rule->may_be_quantized), "per_channel",
+                            dtypes_json(rule->may_be_quantized), "in_micro",
+                            rule->in_micro ? dtypes_json(rule->in_micro) : NULL, "per_channel",
                             (port->flags & PORT_PER_CHANNEL) != 0, "optional",
                             (port->flags & PORT_OPTIONAL) != 0, "variadic",
                             (port->flags & PORT_VARIADIC) != 0, "description", port->doc));
@@ -60,21 +85,20 @@ static json_t *signature_json(api_reply *reply, const op_def *def)
     json_t *attrs = json_array();
     for (const attr_def *attr = def->attrs; attr && attr->name; attr++)
         json_array_append_new(attrs, attribute_schema(reply, def, attr));
-    return json_pack("{so so so}", "inputs", ports_json(def, def->inputs), "outputs",
-                     ports_json(def, def->outputs), "attributes", attrs);
+    json_t *lacked = json_array();
+    for (const lacked_kernel *kernel = def->lacks; kernel && kernel->arithmetics; kernel++)
+        json_array_append_new(lacked, lacked_json(def, kernel));
+    return json_pack("{so so so so}", "inputs", ports_json(def, def->inputs), "outputs",
+                     ports_json(def, def->outputs), "attributes", attrs, "unsupported", lacked);
 }
 
 static json_t *summary_json(const op_entry *op)
 {
     const op_def *def = registry_default(op);
-    json_t *arithmetics = json_array();
-    for (arithmetic_id id = 0; id < ARITHMETIC_COUNT; id++)
-        if (op_has_arithmetic(def, id))
-            json_array_append_new(arithmetics, json_string(arithmetic_names[id]));
     const port_def *first = def->inputs ? def->inputs : def->outputs;
     return json_pack("{ss ss ss so so}", "name", op->name, "dialect", op->dialect, "summary",
                      def->summary, "datatypes", dtypes_json(def->types[first->type].accepted),
-                     "arithmetics", arithmetics);
+                     "arithmetics", arithmetics_json(def, IN_ALL));
 }
 
 void describe_operators(api_reply *reply)

@@ -46,6 +46,16 @@ def attribute_row(attribute: Json) -> str:
     return f"| attribute `{attribute['name']}` | {kind} | {plain(about)} |"
 
 
+def lacked(op: Json, kernel: Json) -> str:
+    ports = (f"`{name}` {', '.join(types)}" for name, types in kernel["datatypes"].items())
+    form = {True: ", quantized", False: ", not quantized"}.get(kernel.get("quantized", ""), "")
+    under = [name for name in kernel["arithmetics"] if name != "custom"]
+    if absent := [name for name in op["arithmetics"] if name not in (*under, "custom")]:
+        is_most = len(absent) < len(under)
+        form += f" ({'not ' * is_most}{', '.join(absent if is_most else under)})"
+    return " with ".join(ports) + form
+
+
 def bound(tolerance: Json) -> str:
     if "ulp" not in tolerance:
         return f"rtol {tolerance['rtol']:g}, atol {tolerance['atol']:g}"
@@ -61,6 +71,12 @@ def section(op: Json) -> Iterator[str]:
     if "notes" in op:
         yield f"\n{plain(op['notes'])}"
     yield f"\n- Arithmetics: {', '.join(op['arithmetics'])}"
+    ports = (port for port in op["inputs"] + op["outputs"] if "in_micro" in port)
+    if micro := {port["type"]: ", ".join(port["in_micro"]) for port in ports}:
+        yield f"- Under micro, only {'; '.join(f'{t}: {types}' for t, types in micro.items())}"
+    if op["unsupported"]:
+        kernels = "; ".join(lacked(op, kernel) for kernel in op["unsupported"])
+        yield f"- In the framework, but `unsupported` here: {kernels}"
     yield f"- Float tolerance: {bound(op['tolerance'])}"
     if "versions" in op:
         yield f"- Versions from opset: {', '.join(str(v['since']) for v in op['versions'])}"

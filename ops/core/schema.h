@@ -11,10 +11,21 @@ typedef enum { TYPE_T, TYPE_U, TYPE_V, TYPE_W, TYPE_X, TYPE_VARIABLES } type_var
 
 typedef struct {
     dtype_set accepted;
-    dtype_set unsupported;      /* the framework takes these; opserve does not */
     dtype_set quantized;        /* these need `quantization` to run */
     dtype_set may_be_quantized; /* these may carry it; on any other it is refused */
+    dtype_set in_micro;         /* if set, TFLite Micro has only these of the accepted ones */
 } type_rule;
+
+/* A kernel that the framework has and opserve lacks. A case that fits it is refused as
+ * `unsupported`, not as `datatype` or `quantization`. */
+typedef struct {
+    unsigned arithmetics; /* a bit for each arithmetic whose implementation has it */
+    /* By position. One that is left out follows the operator's own rule for that port. */
+    dtype_set inputs[4], output;
+    enum { CODES_OR_PLAIN, CODES_ONLY, PLAIN_ONLY } form; /* of the first input */
+} lacked_kernel;
+
+enum { IN_ALL = (1 << ARITHMETIC_COUNT) - 1 };
 
 enum {
     PORT_OPTIONAL = 1 << 0,
@@ -62,6 +73,7 @@ typedef struct {
     /* Both hold an entry for every port; an optional one that is left out is not present. */
     tensor *in, *out;
     size_t input_count, output_count;
+    dtype declared_output;  /* what the call states for the first one, or DT_NONE */
     op_tolerance tolerance; /* the operator's, unless `infer` knows better for this use */
     double work; /* `infer` sets it if it is far above the number of elements read and written */
 } op_node;
@@ -90,7 +102,8 @@ struct op_def {
 
     const port_def *inputs, *outputs; /* from PORTS(); `inputs` may be NULL */
     type_rule types[TYPE_VARIABLES];
-    const attr_def *attrs; /* these two come from ATTRS() */
+    const lacked_kernel *lacks; /* optional, from LACKS() */
+    const attr_def *attrs;      /* these two come from ATTRS() */
     size_t attrs_size;
     unsigned arithmetics;   /* HAS_* */
     op_tolerance tolerance; /* for float outputs; equal bits if left out */
@@ -107,6 +120,7 @@ struct op_def {
 };
 
 #define PORTS(...) ((const port_def[]){__VA_ARGS__, {0}})
+#define LACKS(...) ((const lacked_kernel[]){__VA_ARGS__, {0}})
 #define ATTRS(owner, ...) ((const attr_def[]){__VA_ARGS__, {0}}), .attrs_size = sizeof(owner)
 
 /* One use of an operator as a case or a model states it: nothing is checked yet. */
@@ -141,4 +155,21 @@ static inline bool node_has_attr(const op_node *node, const char *name)
 {
     const attr_def *def = attr_find(node->def->attrs, name);
     return def && (node->attrs_given >> (def - node->def->attrs) & 1u);
+}
+
+/* The first present input with that type variable, or NULL. */
+static inline const tensor *node_input_of(const op_node *node, type_variable type)
+{
+    for (size_t i = 0; i < node->input_count; i++)
+        if (tensor_is_present(&node->in[i]) && port_at(node->def->inputs, i)->type == type)
+            return &node->in[i];
+    return NULL;
+}
+
+/* The datatypes that a type variable can have in the node's arithmetic. */
+static inline dtype_set node_accepts(const op_node *node, type_variable type)
+{
+    const type_rule *rule = &node->def->types[type];
+    return node->arithmetic.id == ARITHMETIC_MICRO && rule->in_micro ? rule->in_micro
+                                                                     : rule->accepted;
 }

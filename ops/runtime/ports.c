@@ -1,7 +1,6 @@
 #include "ops/runtime/ports.h"
 
-#include <string.h>
-
+#include "ops/runtime/lacked.h"
 #include "ops/runtime/quantization.h"
 
 static size_t required_count(const port_def *ports)
@@ -50,6 +49,7 @@ bool bind_inputs(op_ctx *ctx, const op_call *call, op_node *node)
     if (given < required_count(ports) || (given > most && !is_variadic(ports)))
         return refuse_count(ctx, ports, "input", given);
     node->input_count = given > most ? given : most;
+    node->declared_output = call->output_count > 0 ? call->outputs[0].dtype : DT_NONE;
     node->in = ctx_zeroed(ctx, node->input_count, sizeof(tensor));
     for (size_t i = 0; node->in && i < node->input_count; i++) {
         tensor *in = &node->in[i];
@@ -66,39 +66,35 @@ bool bind_inputs(op_ctx *ctx, const op_call *call, op_node *node)
     return node->in != NULL;
 }
 
-static bool check_accepted(op_ctx *ctx, const type_rule *rule, const tensor *t)
+static bool check_accepted(op_ctx *ctx, const op_node *node, type_variable type, const tensor *t)
 {
-    if (dtype_in(t->dtype, rule->accepted))
+    const dtype_set accepted = node_accepts(node, type);
+    if (dtype_in(t->dtype, accepted))
         return true;
-    if (dtype_in(t->dtype, rule->unsupported))
-        return fail_key(ctx, ERR_UNSUPPORTED, t->path, "datatype",
-                        "%s is %s, which opserve lacks for this operator; give %s", t->name,
-                        dtype_name(t->dtype), dtypes_phrase(rule->accepted).text);
+    if (dtype_in(t->dtype, node->def->types[type].accepted))
+        return fail_datatype(
+            ctx, t,
+            "%s is %s, which TFLite Micro lacks; give %s, or an arithmetic other than micro",
+            t->name, dtype_name(t->dtype), dtypes_phrase(accepted).text);
     return fail_datatype(ctx, t, "%s is %s; give %s", t->name, dtype_name(t->dtype),
-                         dtypes_phrase(rule->accepted).text);
-}
-
-static const tensor *first_input_of(const op_node *node, type_variable type)
-{
-    for (size_t i = 0; i < node->input_count; i++)
-        if (tensor_is_present(&node->in[i]) && port_at(node->def->inputs, i)->type == type)
-            return &node->in[i];
-    return NULL;
+                         dtypes_phrase(accepted).text);
 }
 
 bool check_input_types(op_ctx *ctx, const op_node *node)
 {
+    if (!check_not_lacked(ctx, node, false))
+        return false;
     for (size_t i = 0; i < node->input_count; i++) {
         const tensor *in = &node->in[i];
         if (!tensor_is_present(in))
             continue;
         type_variable type = port_at(node->def->inputs, i)->type;
-        const tensor *first = first_input_of(node, type);
+        const tensor *first = node_input_of(node, type);
         if (in->dtype != first->dtype)
             return fail_datatype(ctx, in, "%s is %s, but %s is %s; give both one datatype",
                                  in->name, dtype_name(in->dtype), first->name,
                                  dtype_name(first->dtype));
-        if (!check_accepted(ctx, &node->def->types[type], in))
+        if (!check_accepted(ctx, node, type, in))
             return false;
     }
     for (size_t i = 0; i < node->input_count; i++)
@@ -132,7 +128,7 @@ bool bind_outputs(op_ctx *ctx, const op_call *call, op_node *node)
     for (size_t i = 0; node->out && i < node->output_count; i++) {
         const tensor *declared = i < call->output_count ? &call->outputs[i] : &(tensor){0};
         type_variable type = port_at(ports, i)->type;
-        const tensor *source = first_input_of(node, type);
+        const tensor *source = node_input_of(node, type);
         dtype_set accepted = node->def->types[type].accepted;
         dtype only = __builtin_popcount(accepted) == 1 ? (dtype)__builtin_ctz(accepted) : DT_NONE;
         tensor *out = &node->out[i];
@@ -143,7 +139,7 @@ bool bind_outputs(op_ctx *ctx, const op_call *call, op_node *node)
                                                    : only,
                         .shape.rank = RANK_UNKNOWN,
                         .quant = declared->quant};
-        if (!out->name || (out->dtype && !check_accepted(ctx, &node->def->types[type], out)))
+        if (!out->name || (out->dtype && !check_accepted(ctx, node, type, out)))
             return false;
     }
     return node->out != NULL;
@@ -166,7 +162,8 @@ bool check_outputs(op_ctx *ctx, const op_call *call, op_node *node)
                                  dtype_name(out->dtype), dtype_name(declared));
         if ((port->flags & PORT_KEEPS_QUANTIZATION) && !tensor_is_quantized(out))
             out->quant = node->in[0].quant;
-        if (!check_accepted(ctx, rule, out) || !check_quantization(ctx, node->def, port, out))
+        if (!check_accepted(ctx, node, port->type, out) ||
+            !check_quantization(ctx, node->def, port, out))
             return false;
     }
     return true;

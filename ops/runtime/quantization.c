@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "ops/runtime/lacked.h"
+
 static bool check_channels(op_ctx *ctx, const port_def *port, const tensor *t)
 {
     const quantization *q = &t->quant;
@@ -74,6 +76,7 @@ static bool require_on(op_ctx *ctx, const op_def *def, const port_def *ports, co
 
 bool require_quantization(op_ctx *ctx, const op_node *node)
 {
-    return require_on(ctx, node->def, node->def->inputs, node->in, node->input_count) &&
+    return check_not_lacked(ctx, node, true) &&
+           require_on(ctx, node->def, node->def->inputs, node->in, node->input_count) &&
            require_on(ctx, node->def, node->def->outputs, node->out, node->output_count);
 }

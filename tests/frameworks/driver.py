@@ -11,8 +11,9 @@ from pathlib import Path
 import known
 import numpy as np
 import program
+import refusals
 from isolation import isolated
-from recording import record
+from recording import record, record_refusals
 from runners import Refusal
 from tensors import mismatches, to_array, to_tensor
 
@@ -49,6 +50,8 @@ def describe(ours, theirs, wrong):
 def judge(framework, case, outputs):
     """The first unexplained difference in words, or None; and the explanations that were used."""
     if "error" in case:
+        if case["error"]["code"] == "unsupported":
+            return None, []
         return "the framework ran a case that opserve refuses", []
     if len(outputs) != len(case["outputs"]):
         return f"opserve has {len(case['outputs'])} outputs, the framework {len(outputs)}", []
@@ -143,6 +146,28 @@ def random_batches(options, runner, arithmetics):
             yield name, arithmetic, [case for cases in draws for case in cases]
 
 
+def check_refusals(options, runner, arithmetics):
+    """Gives the exit status."""
+    if runner.DIALECT not in ("tflite", "mindspore"):
+        sys.exit("--refusals is for the tflite and mindspore dialects")
+    contradicted = []
+    with isolated(runner.run) as run:
+        for op in program.operators(runner.DIALECT, options.ops):
+            for arithmetic in (a for a in arithmetics if a in op["arithmetics"]):
+                right, wrong = refusals.check(runner, run, op["name"], arithmetic)
+                counts = f"{len(right):5} borne out {len(wrong):4} contradicted"
+                print(f"{'FAIL' if wrong else 'ok':4} {op['name']:32} {arithmetic:9} {counts}")
+                for case in wrong[:3]:
+                    print(f"       {case['note'][:300]}")
+                contradicted += wrong
+                if options.record:
+                    record_refusals(
+                        options.framework, op["name"], arithmetic, right, options.record
+                    )
+    program.write_cases(program.REPORTS / f"{options.framework}-contradicted.jsonl", contradicted)
+    return 1 if contradicted else 0
+
+
 def parse_options():
     parser = argparse.ArgumentParser(prog="tests/frameworks/run", description=__doc__)
     parser.add_argument("framework")
@@ -153,6 +178,7 @@ def parse_options():
     parser.add_argument("--datatype", type=str.upper, help="of the first input; default: any")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="run these, not random ones")
     parser.add_argument("--record", type=int, metavar="N", help="keep N cases as golden vectors")
+    parser.add_argument("--refusals", action="store_true", help="check the codes of refusals")
     return parser.parse_intermixed_args()
 
 
@@ -163,6 +189,8 @@ def main():
     if options.arithmetic not in (None, *runner.ARITHMETICS):
         sys.exit(f"{framework} has the arithmetics {', '.join(runner.ARITHMETICS)}")
     arithmetics = [options.arithmetic] if options.arithmetic else runner.ARITHMETICS
+    if options.refusals:
+        return check_refusals(options, runner, arithmetics)
     known.load()
     if options.cases:
         batches = stored_batches(options, arithmetics)

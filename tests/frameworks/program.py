@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -49,3 +50,13 @@ def parse_cases(text):
 def write_cases(path, cases):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(case, separators=(",", ":")) + "\n" for case in cases))
+
+
+def run(case):
+    """The reply; for a refused case, one that holds the error's `code` and message."""
+    command = [OPSERVE, "run", "-", "--json"]
+    done = subprocess.run(command, input=json.dumps(case), capture_output=True, text=True)
+    if done.returncode == 0:
+        return json.loads(done.stdout)
+    message, code = re.fullmatch(r"opserve: (.*) \((\w+)[^(]*\)\n", done.stderr).groups()
+    return {"error": message, "code": code}

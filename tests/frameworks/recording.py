@@ -5,6 +5,7 @@ import json
 import re
 
 from program import ROOT, folded, parse_cases, write_cases
+from tensors import datatypes
 
 SMALL_CASE_BYTES = 3000
 
@@ -35,11 +36,27 @@ def choose(cases, count):
     return [case for case in in_turn if case][:count]
 
 
-def record(framework, op, arithmetic, cases, count):
-    """Replaces what an earlier run recorded for this framework and arithmetic; keeps the rest."""
+def replace_recorded(op, label, cases):
+    """Replaces what an earlier run recorded under this label; keeps the file's other lines."""
     path = vector_file(op)
-    prefix = f"{path.stem}-{framework}-{arithmetic}-"
+    prefix = f"{path.stem}-{label}-"
     stored = parse_cases(path.read_text()) if path.exists() else []
     kept = [case for case in stored if not re.fullmatch(rf"{prefix}\d+", case.get("id", ""))]
-    fresh = [case | {"id": f"{prefix}{n}"} for n, case in enumerate(choose(cases, count), 1)]
-    write_cases(path, kept + fresh)
+    write_cases(path, kept + [case | {"id": f"{prefix}{n}"} for n, case in enumerate(cases, 1)])
+
+
+def record(framework, op, arithmetic, cases, count):
+    replace_recorded(op, f"{framework}-{arithmetic}", choose(cases, count))
+
+
+def record_refusals(framework, op, arithmetic, cases, count):
+    """Keeps each `unsupported` set of datatypes, and `count` of codes that both refuse."""
+
+    def distinct(code):
+        chosen = [case for case in cases if case["error"]["code"] == code]
+        return list({datatypes(case): case for case in reversed(chosen)}.values())[::-1]
+
+    of_codes = [case for case in distinct("datatype") if len(set(datatypes(case))) == 1]
+    of_codes.sort(key=lambda case: datatypes(case)[0] not in ("INT8", "UINT8", "INT16"))
+    label = f"{framework}-{arithmetic}-refusal"
+    replace_recorded(op, label, distinct("unsupported") + of_codes[:count])

@@ -24,6 +24,11 @@ def datatype_of(tensor):
     return name.upper() if name.upper() in DTYPES else DATATYPES[np.dtype(name.lower())]
 
 
+def datatypes(case):
+    """Of the inputs, then the outputs."""
+    return tuple(tensor["datatype"] for tensor in case["inputs"] + case["outputs"])
+
+
 def to_array(tensor):
     """The tensor's values, or None for a skipped input."""
     if tensor is None:

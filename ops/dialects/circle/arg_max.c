@@ -1,4 +1,4 @@
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/arg_max.h"
 
 const op_def circle_arg_max[] = {
     {

@@ -1,4 +1,4 @@
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/mean.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {

@@ -1,4 +1,4 @@
-#include "ops/dialects/tflite/shared/layout.h"
+#include "ops/dialects/tflite/shared/resize.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {

@@ -1,10 +1,7 @@
 #include "ops/dialects/tflite/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, squared_difference), 0);
-}
+PREPARE_KERNEL(squared_difference)
 
 const op_def circle_squared_difference[] = {
     {

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(absolute)
+PREPARE_KERNEL(absolute)
 
 const op_def mindspore_abs[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_abs[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "abs",
         MINDSPORE_UNARY(MINDSPORE_NUMERIC),
+        .lacks = LACKS({IN_ALL, {ON_BOOL}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

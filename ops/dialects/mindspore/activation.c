@@ -82,8 +82,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     default:
         break;
     }
-    return elementwise_plan(ctx, node, plan,
-                            &(elementwise_spec){.kernel = kernel_for(ctx->isa, node), ARGS(args)});
+    return kernel_plan_with(ctx, node, plan, kernel_for(ctx->isa, node), args);
 }
 
 /* Leaves out the attributes that the activation does not read. */

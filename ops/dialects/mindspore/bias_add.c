@@ -58,6 +58,7 @@ const op_def mindspore_bias_add[] = {
                                .doc = "NCHW has its channels on axis 1, and NHWC on the last."}),
         .infer = infer,
         .propose = propose,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(round_up)
+PREPARE_KERNEL(round_up)
 
 const op_def mindspore_ceil[] = {
     {
@@ -10,6 +10,7 @@ const op_def mindspore_ceil[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "ceil",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

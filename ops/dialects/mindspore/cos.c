@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/transcendental.h"
 
-MINDSPORE_PREPARE(cosine)
+PREPARE_KERNEL(cosine)
 
 const op_def mindspore_cos[] = {
     {
@@ -13,6 +13,7 @@ const op_def mindspore_cos[] = {
         .meaning = "cos",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
         .tolerance = WITHIN_ULPS(2),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -17,13 +17,13 @@ const op_def mindspore_div_fusion[] = {
         .notes =
             FUSED_NOTES "Integers round toward zero. An integer divisor of 0 is refused. "
                         "Known defect, not followed: Lite's loader drops the activation, although "
-                        "its kernels have it; and on x86-64 it divides INT32 in FP32. "
-                        "Lite's quantized kernel is not reproduced.",
+                        "its kernels have it; and on x86-64 it divides INT32 in FP32.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "div",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),
         .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
         .propose = propose_division,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -13,7 +13,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
                                    [SUM] = KERNEL(ctx->isa, add),
                                    [MAXIMUM] = KERNEL(ctx->isa, greater_or_second)};
     int mode = ((const attrs *)node->attrs)->mode;
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernels[mode]});
+    return kernel_plan(ctx, node, plan, kernels[mode]);
 }
 
 const op_def mindspore_eltwise[] = {
@@ -28,6 +28,7 @@ const op_def mindspore_eltwise[] = {
             ATTRS(attrs, {ATTR(attrs, mode, ATTR_ENUM), .names = NAMES("PROD", "SUM", "MAXIMUM"),
                           .fallback = "PROD", .doc = "As MulFusion, AddFusion or Maximum."}),
         .propose = propose_broadcast,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -8,8 +8,7 @@ typedef struct {
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     real_args args = {.alpha = ((const attrs *)node->attrs)->alpha};
-    return elementwise_plan(ctx, node, plan,
-                            &(elementwise_spec){.kernel = KERNEL(ctx->isa, elu), ARGS(args)});
+    return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, elu), args);
 }
 
 const op_def mindspore_elu[] = {

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(is_equal)
+PREPARE_KERNEL(is_equal)
 
 const op_def mindspore_equal[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_equal[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "equal",
         MINDSPORE_COMPARISON(MINDSPORE_NUMERIC | ON_BOOL),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

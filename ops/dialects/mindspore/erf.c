@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/transcendental.h"
 
-MINDSPORE_PREPARE(error_function)
+PREPARE_KERNEL(error_function)
 
 const op_def mindspore_erf[] = {
     {

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(round_down)
+PREPARE_KERNEL(round_down)
 
 const op_def mindspore_floor[] = {
     {
@@ -10,6 +10,7 @@ const op_def mindspore_floor[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "floor",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

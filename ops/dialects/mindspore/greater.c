@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(is_greater)
+PREPARE_KERNEL(is_greater)
 
 const op_def mindspore_greater[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_greater[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "greater",
         MINDSPORE_COMPARISON(MINDSPORE_NUMERIC),
+        .lacks = LACKS({IN_ALL, {ON_BOOL}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

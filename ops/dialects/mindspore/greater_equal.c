@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(is_greater_or_equal)
+PREPARE_KERNEL(is_greater_or_equal)
 
 const op_def mindspore_greater_equal[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_greater_equal[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "greater_or_equal",
         MINDSPORE_COMPARISON(MINDSPORE_NUMERIC),
+        .lacks = LACKS({IN_ALL, {ON_BOOL}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(is_finite)
+PREPARE_KERNEL(is_finite)
 
 const op_def mindspore_is_finite[] = {
     {
@@ -14,6 +14,7 @@ const op_def mindspore_is_finite[] = {
         .types[TYPE_T].accepted = ON_IEEE_FLOATS,
         .types[TYPE_U].accepted = ON_BOOL,
         .infer = infer_like_input,
+        .lacks = LACKS({IN_ALL, {ON_BOOL | ON_INTEGERS}}),
         .prepare = prepare,
     },
     {0},

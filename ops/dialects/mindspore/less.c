@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(is_less)
+PREPARE_KERNEL(is_less)
 
 const op_def mindspore_less[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_less[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "less",
         MINDSPORE_COMPARISON(MINDSPORE_NUMERIC),
+        .lacks = LACKS({IN_ALL, {ON_BOOL}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

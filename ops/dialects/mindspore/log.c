@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/transcendental.h"
 
-MINDSPORE_PREPARE(logarithm)
+PREPARE_KERNEL(logarithm)
 
 const op_def mindspore_log[] = {
     {
@@ -15,6 +15,7 @@ const op_def mindspore_log[] = {
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
         .tolerance = WITHIN_ULPS(2),
         .propose = mindspore_propose_positive,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(logical_and)
+PREPARE_KERNEL(logical_and)
 
 const op_def mindspore_logical_and[] = {
     {
@@ -12,8 +12,8 @@ const op_def mindspore_logical_and[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "and",
         MINDSPORE_BINARY(ON_BOOL),
-        .types[TYPE_T].unsupported = ON_F16 | ON_F32 | ON_I32,
         .propose = propose_broadcast,
+        .lacks = LACKS({IN_ALL, {ON_F16 | ON_F32 | ON_I32}}),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(logical_not)
+PREPARE_KERNEL(logical_not)
 
 const op_def mindspore_logical_not[] = {
     {
@@ -11,7 +11,7 @@ const op_def mindspore_logical_not[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "not",
         MINDSPORE_UNARY(ON_BOOL),
-        .types[TYPE_T].unsupported = ON_F16 | ON_F32,
+        .lacks = LACKS(LITE_CODES, {IN_ALL, {ON_F16 | ON_F32}}),
         .prepare = prepare,
     },
     {0},

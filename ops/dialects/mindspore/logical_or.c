@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/logic.h"
 
-MINDSPORE_PREPARE(logical_or)
+PREPARE_KERNEL(logical_or)
 
 const op_def mindspore_logical_or[] = {
     {
@@ -11,8 +11,8 @@ const op_def mindspore_logical_or[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "or",
         MINDSPORE_BINARY(ON_BOOL),
-        .types[TYPE_T].unsupported = ON_F16 | ON_F32,
         .propose = propose_broadcast,
+        .lacks = LACKS({IN_ALL, {ON_F16 | ON_F32}}),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(greater_or_second)
+PREPARE_KERNEL(greater_or_second)
 
 const op_def mindspore_maximum[] = {
     {
@@ -13,6 +13,7 @@ const op_def mindspore_maximum[] = {
         .meaning = "maximum",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),
         .propose = propose_broadcast,
+        .lacks = LACKS({IN_ALL, {ON_BOOL}}),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(less_or_second)
+PREPARE_KERNEL(less_or_second)
 
 const op_def mindspore_minimum[] = {
     {

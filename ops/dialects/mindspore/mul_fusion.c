@@ -11,13 +11,13 @@ const op_def mindspore_mul_fusion[] = {
     {
         .name = "MulFusion",
         .summary = "x * y with broadcasting, then the activation.",
-        .notes = FUSED_NOTES "Unlike TFLite's, a float result may be infinite. "
-                             "Lite's quantized kernel is not reproduced.",
+        .notes = FUSED_NOTES "Unlike TFLite's, a float result may be infinite.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "mul",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),
         .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
         .propose = propose_broadcast,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(negate)
+PREPARE_KERNEL(negate)
 
 const op_def mindspore_neg[] = {
     {

@@ -8,8 +8,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const attrs *a = node->attrs;
     real_args base = {.alpha = a->scale, .beta = a->shift};
-    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, affine_power), ARGS(base)};
-    return elementwise_plan(ctx, node, plan, &spec);
+    return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, affine_power), base);
 }
 
 static void propose(op_draft *draft)
@@ -41,6 +40,7 @@ const op_def mindspore_pow_fusion[] = {
                         .doc = "Is added to the base.", .samples = "0|0|1|0.4"}),
         .tolerance = WITHIN_ULPS(2),
         .propose = propose,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

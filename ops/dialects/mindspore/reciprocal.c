@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(reciprocal)
+PREPARE_KERNEL(reciprocal)
 
 const op_def mindspore_reciprocal[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_reciprocal[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "reciprocal",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
+        .lacks = LACKS({IN_ALL, {ON_INTEGERS}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

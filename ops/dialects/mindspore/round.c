@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(round_half_even)
+PREPARE_KERNEL(round_half_even)
 
 const op_def mindspore_round[] = {
     {
@@ -13,6 +13,7 @@ const op_def mindspore_round[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "round",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
+        .lacks = LACKS({IN_ALL, {ON_I32 | ON_I64}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

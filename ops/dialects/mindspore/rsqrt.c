@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(reciprocal_root)
+PREPARE_KERNEL(reciprocal_root)
 
 const op_def mindspore_rsqrt[] = {
     {
@@ -14,6 +14,7 @@ const op_def mindspore_rsqrt[] = {
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
         .tolerance = WITHIN_ULPS(2),
         .propose = mindspore_propose_positive,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

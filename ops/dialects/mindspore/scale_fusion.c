@@ -65,8 +65,7 @@ const op_def mindspore_scale_fusion[] = {
         .name = "ScaleFusion",
         .summary = "x * scale + offset from an axis on, then the activation.",
         .notes = "The product and the sum are rounded once, as by the fused multiply-add of Lite's "
-                 "x86-64 build. RELU and RELU6 turn NaN and -0 into +0. Lite's quantized kernel is "
-                 "not reproduced.",
+                 "x86-64 build. RELU and RELU6 turn NaN and -0 into +0.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "scale",
         .inputs = PORTS(
@@ -82,6 +81,7 @@ const op_def mindspore_scale_fusion[] = {
                   FUSED_ACTIVATION(attrs)),
         .infer = infer,
         .propose = propose,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

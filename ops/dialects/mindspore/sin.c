@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/transcendental.h"
 
-MINDSPORE_PREPARE(sine)
+PREPARE_KERNEL(sine)
 
 const op_def mindspore_sin[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_sin[] = {
         .meaning = "sin",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
         .tolerance = WITHIN_ULPS(2),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(square_root)
+PREPARE_KERNEL(square_root)
 
 const op_def mindspore_sqrt[] = {
     {
@@ -12,6 +12,7 @@ const op_def mindspore_sqrt[] = {
         .meaning = "sqrt",
         MINDSPORE_UNARY(ON_IEEE_FLOATS),
         .propose = mindspore_propose_positive,
+        .lacks = LACKS({IN_ALL, {ON_BOOL | ON_INTEGERS}}, LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -1,7 +1,7 @@
 #include "ops/dialects/mindspore/shared/mindspore.h"
 #include "ops/kernels/arithmetic.h"
 
-MINDSPORE_PREPARE(square)
+PREPARE_KERNEL(square)
 
 const op_def mindspore_square[] = {
     {
@@ -11,6 +11,7 @@ const op_def mindspore_square[] = {
         .verified = MINDSPORE_BOTH_RUN,
         .meaning = "square",
         MINDSPORE_UNARY(MINDSPORE_NUMERIC),
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

@@ -6,7 +6,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     const row_kernel *kernel = node->in[0].dtype == DT_F16
                                    ? KERNEL(ctx->isa, squared_difference_in_half)
                                    : KERNEL(ctx->isa, squared_difference);
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel});
+    return kernel_plan(ctx, node, plan, kernel);
 }
 
 const op_def mindspore_squared_difference[] = {

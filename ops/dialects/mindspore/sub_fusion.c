@@ -13,13 +13,13 @@ const op_def mindspore_sub_fusion[] = {
         .summary = "x - y with broadcasting, then the activation.",
         .notes = FUSED_NOTES
         "Unlike TFLite's, a float result may be infinite. Known defect, not followed: Lite's "
-        "loader drops the activation, although its kernels have it. "
-        "Lite's quantized kernel is not reproduced.",
+        "loader drops the activation, although its kernels have it.",
         .verified = MINDSPORE_LITE_RUN,
         .meaning = "sub",
         MINDSPORE_BINARY(MINDSPORE_NUMERIC),
         .attrs = ATTRS(fusion_attrs, FUSED_ACTIVATION(fusion_attrs)),
         .propose = propose_broadcast,
+        .lacks = LACKS(LITE_CODES),
         .prepare = prepare,
     },
     {0},

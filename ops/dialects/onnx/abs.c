@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, absolute));
-}
+PREPARE_KERNEL(absolute)
 
 const op_def onnx_abs[] = ONNX_VERSIONS(
     (SINCE(6, ONNX_NUMBERS), SINCE(13, ONNX_NUMBERS | ON_BF16)), .name = "Abs",

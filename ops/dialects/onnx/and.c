@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, logical_and));
-}
+PREPARE_KERNEL(logical_and)
 
 const op_def onnx_and[] =
     ONNX_VERSIONS((SINCE(7, ON_BOOL)), .name = "And", .summary = "A and B, with broadcasting.",

@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, round_up));
-}
+PREPARE_KERNEL(round_up)
 
 const op_def onnx_ceil[] = ONNX_VERSIONS(
     (SINCE(6, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "Ceil",

@@ -11,8 +11,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (args.alpha == 0)
         return fail_attribute(ctx, "alpha",
                               "alpha is 0, and X is divided by it; give another, or use Relu");
-    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, celu), ARGS(args)};
-    return elementwise_plan(ctx, node, plan, &spec);
+    return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, celu), args);
 }
 
 const op_def onnx_celu[] =

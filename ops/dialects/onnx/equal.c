@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, is_equal));
-}
+PREPARE_KERNEL(is_equal)
 
 const op_def onnx_equal[] = ONNX_VERSIONS(
     (SINCE(7, ON_BOOL | ON_I32 | ON_I64), SINCE(11, ONNX_TENSORS), SINCE(13, ON_ALL)),

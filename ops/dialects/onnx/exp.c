@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/transcendental.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, exponential));
-}
+PREPARE_KERNEL(exponential)
 
 const op_def onnx_exp[] =
     ONNX_VERSIONS((SINCE(6, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "Exp",

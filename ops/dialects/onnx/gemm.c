@@ -1,6 +1,7 @@
 #include "ops/dialects/onnx/shared/onnx.h"
 #include "ops/families/layer_draft.h"
 #include "ops/families/matmul.h"
+#include "ops/families/operands.h"
 
 enum { ANY_RANK_OPSET = 29 };
 
@@ -16,14 +17,7 @@ static matmul operands(const attrs *a)
 
 static bool check_addend(op_ctx *ctx, const tensor *c, const shape *out)
 {
-    if (!tensor_is_present(c) || out->rank == RANK_UNKNOWN)
-        return true;
-    bool fits = c->shape.rank <= out->rank;
-    for (int back = 1; fits && back <= c->shape.rank; back++) {
-        int64_t size = c->shape.dims[c->shape.rank - back];
-        fits = size == 1 || !sizes_differ(size, out->dims[out->rank - back]);
-    }
-    return fits ||
+    return shape_broadcasts_to(&c->shape, out) ||
            fail_shape(ctx, c,
                       "C has shape %s, but the product has %s; give one that broadcasts to it",
                       shape_phrase(&c->shape).text, shape_phrase(out).text);

@@ -3,9 +3,8 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    real_args args = {.alpha = 1.0f / 6, .beta = 0.5};
-    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, hard_swish), ARGS(args)};
-    return elementwise_plan(ctx, node, plan, &spec);
+    return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, hard_swish),
+                            (real_args){.alpha = 1.0f / 6, .beta = 0.5});
 }
 
 const op_def onnx_hard_swish[] = ONNX_VERSIONS(

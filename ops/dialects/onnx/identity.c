@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/cast.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, identity));
-}
+PREPARE_KERNEL(identity)
 
 const op_def onnx_identity[] = ONNX_VERSIONS(
     (SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Identity",

@@ -11,9 +11,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const attrs *a = node->attrs;
     /* Nothing equals NaN. */
-    real_args args = {a->detect_negative ? -INFINITY : NAN, a->detect_positive ? INFINITY : NAN};
-    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, is_either), ARGS(args)};
-    return elementwise_plan(ctx, node, plan, &spec);
+    return kernel_plan_with(
+        ctx, node, plan, KERNEL(ctx->isa, is_either),
+        (real_args){a->detect_negative ? -INFINITY : NAN, a->detect_positive ? INFINITY : NAN});
 }
 
 const op_def onnx_is_inf[] = ONNX_VERSIONS(

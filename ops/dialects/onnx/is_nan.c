@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, is_nan));
-}
+PREPARE_KERNEL(is_nan)
 
 const op_def onnx_is_nan[] =
     ONNX_VERSIONS((SINCE(9, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "IsNaN",

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "ops/dialects/onnx/shared/onnx.h"
+#include "ops/families/operands.h"
 #include "ops/families/reduce.h"
 #include "ops/kernels/normalize.h"
 
@@ -14,13 +15,7 @@ typedef struct {
 
 static bool check_fits(op_ctx *ctx, const tensor *x, const tensor *t)
 {
-    int extra = x->shape.rank - t->shape.rank;
-    bool fits = extra >= 0;
-    for (int axis = 0; fits && axis < t->shape.rank; axis++) {
-        int64_t size = t->shape.dims[axis], wanted = x->shape.dims[axis + extra];
-        fits = size == 1 || size == wanted || size == SIZE_UNKNOWN || wanted == SIZE_UNKNOWN;
-    }
-    return fits ||
+    return shape_broadcasts_to(&t->shape, &x->shape) ||
            fail_shape(ctx, t,
                       "%s has shape %s, which does not broadcast to X's %s; give its last sizes",
                       t->name, shape_phrase(&t->shape).text, shape_phrase(&x->shape).text);

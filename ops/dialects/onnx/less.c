@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, is_less));
-}
+PREPARE_KERNEL(is_less)
 
 const op_def onnx_less[] = ONNX_VERSIONS(
     (SINCE(7, ON_IEEE_FLOATS), SINCE(9, ONNX_NUMBERS), SINCE(13, ONNX_NUMBERS | ON_BF16)),

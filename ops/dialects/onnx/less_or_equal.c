@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, is_less_or_equal));
-}
+PREPARE_KERNEL(is_less_or_equal)
 
 const op_def onnx_less_or_equal[] = ONNX_VERSIONS(
     (SINCE(12, ONNX_NUMBERS), SINCE(16, ONNX_NUMBERS | ON_BF16)), .name = "LessOrEqual",

@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/activation.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, mish));
-}
+PREPARE_KERNEL(mish)
 
 const op_def onnx_mish[] = ONNX_VERSIONS(
     (SINCE(18, ON_IEEE_FLOATS), SINCE(22, ON_FLOATS)), .name = "Mish",

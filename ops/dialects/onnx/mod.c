@@ -2,7 +2,7 @@
 #include "ops/families/division.h"
 #include "ops/kernels/arithmetic.h"
 
-enum { FLOATS_MAY_FLOOR = 28 };
+enum { FLOORED_FLOATS_OPSET = 28 };
 
 typedef struct {
     bool fmod;
@@ -11,7 +11,7 @@ typedef struct {
 static bool infer(op_ctx *ctx, op_node *node)
 {
     if (!((const attrs *)node->attrs)->fmod && dtype_in(node->in[0].dtype, ON_FLOATS) &&
-        node->def->since < FLOATS_MAY_FLOOR)
+        node->def->since < FLOORED_FLOATS_OPSET)
         return fail_attribute(ctx, "fmod",
                               "fmod is 0, but A is %s; give fmod 1, or opset 28 or later",
                               dtype_name(node->in[0].dtype));
@@ -28,7 +28,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_def onnx_mod[] = ONNX_VERSIONS(
     (SINCE(10, ONNX_NUMBERS), SINCE(13, ONNX_NUMBERS | ON_BF16),
-     SINCE(FLOATS_MAY_FLOOR, ONNX_NUMBERS | ON_BF16)),
+     SINCE(FLOORED_FLOATS_OPSET, ONNX_NUMBERS | ON_BF16)),
     .name = "Mod", .summary = "The remainder of A / B, with B's sign or, under fmod, A's.",
     .notes = "Floats need fmod 1 before opset 28. An integer zero divisor is refused, and the "
              "lowest value modulo -1 is 0.",

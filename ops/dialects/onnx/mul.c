@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, multiply));
-}
+PREPARE_KERNEL(multiply)
 
 const op_def onnx_mul[] = ONNX_VERSIONS(
     (SINCE(7, ONNX_WIDE_NUMBERS), SINCE(13, ONNX_WIDE_NUMBERS | ON_BF16),

@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/logic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, logical_not));
-}
+PREPARE_KERNEL(logical_not)
 
 const op_def onnx_not[] = ONNX_VERSIONS(
     (SINCE(1, ON_BOOL)), .name = "Not", .summary = "The opposite of X.",

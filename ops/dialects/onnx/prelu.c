@@ -1,19 +1,12 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/families/leaky.h"
+#include "ops/families/operands.h"
 #include "ops/kernels/arithmetic.h"
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
     const tensor *x = &node->in[0], *slope = &node->in[1];
-    if (x->shape.rank == RANK_UNKNOWN || slope->shape.rank == RANK_UNKNOWN)
-        return infer_like_input(ctx, node);
-    const int lacking = x->shape.rank - slope->shape.rank;
-    bool fits = lacking >= 0;
-    for (int axis = 0; fits && axis < slope->shape.rank; axis++) {
-        int64_t size = slope->shape.dims[axis], wanted = x->shape.dims[axis + lacking];
-        fits = size == 1 || size == wanted || size == SIZE_UNKNOWN || wanted == SIZE_UNKNOWN;
-    }
-    if (!fits)
+    if (!shape_broadcasts_to(&slope->shape, &x->shape))
         return fail_shape(ctx, slope,
                           "slope has shape %s, which does not broadcast to X's %s; align it with "
                           "the last axes, as [C, 1, 1] for NCHW",

@@ -3,14 +3,14 @@
 #include "ops/dialects/onnx/shared/linear.h"
 #include "ops/kernels/linear.h"
 
-enum { HAS_PRECISION = 23 };
+enum { PRECISION_OPSET = 23 };
 enum { BYTES = ON_I8 | ON_U8, CODES = BYTES | ON_I16 | ON_U16, REALS = ON_F32 | ON_F16 | ON_BF16 };
 
 #define INPUTS(scale_type)                                                                         \
     .inputs = PORTS({"x"}, {"y_scale", scale_type}, {"y_zero_point", TYPE_V, PORT_OPTIONAL})
 #define OWN_SCALE(...) INPUTS(TYPE_U), .types[TYPE_U] = __VA_ARGS__
 /* ONNX does not say how an INT32 scale divides. */
-#define SCALE_LIKE_X INPUTS(TYPE_T), .types[TYPE_T].unsupported = ON_I32
+#define SCALE_LIKE_X INPUTS(TYPE_T), .lacks = LACKS({IN_ALL, {ON_I32}})
 #define SATURATE                                                                                   \
     {                                                                                              \
         ATTR(linear_attrs, saturate, ATTR_BOOL), .fallback = "1", .doc = "For 8-bit floats only.", \
@@ -42,7 +42,7 @@ static bool infer(op_ctx *ctx, op_node *node)
 
 static bool find_precision(op_ctx *ctx, const op_node *node, dtype *precision)
 {
-    *precision = node->def->since < HAS_PRECISION ? DT_F32 : node->in[1].dtype;
+    *precision = node->def->since < PRECISION_OPSET ? DT_F32 : node->in[1].dtype;
     int asked = node->def->attrs ? ((const linear_attrs *)node->attrs)->precision : 0;
     if (asked && !onnx_dtype_attribute(ctx, "precision", asked, precision))
         return false;
@@ -94,8 +94,8 @@ const op_def onnx_quantize_linear[] = ONNX_VERSIONS(
            .attrs = ATTRS(linear_attrs, LINEAR_AXIS, SATURATE)),
      SINCE(21, REALS, SCALE_LIKE_X, .types[TYPE_V] = {CODES},
            .attrs = ATTRS(linear_attrs, LINEAR_AXIS, SATURATE, LINEAR_BLOCK_SIZE, OUTPUT_DTYPE)),
-     SINCE(HAS_PRECISION, REALS | ON_I32, OWN_SCALE({REALS, .unsupported = ON_I32}),
-           .types[TYPE_V] = {CODES},
+     SINCE(PRECISION_OPSET, REALS | ON_I32, OWN_SCALE({REALS}),
+           .lacks = LACKS({IN_ALL, {[1] = ON_I32}}), .types[TYPE_V] = {CODES},
            .attrs = ATTRS(linear_attrs, LINEAR_AXIS, SATURATE, LINEAR_BLOCK_SIZE, OUTPUT_DTYPE,
                           PRECISION))),
     .name = "QuantizeLinear",

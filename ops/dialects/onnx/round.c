@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, round_half_even));
-}
+PREPARE_KERNEL(round_half_even)
 
 const op_def onnx_round[] = ONNX_VERSIONS(
     (SINCE(11, ON_IEEE_FLOATS), SINCE(22, ON_FLOATS)), .name = "Round",

@@ -8,9 +8,8 @@ typedef struct {
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const attrs *a = node->attrs;
-    real_args args = {.alpha = a->alpha, .gamma = a->gamma};
-    elementwise_spec spec = {.kernel = KERNEL(ctx->isa, selu), ARGS(args)};
-    return elementwise_plan(ctx, node, plan, &spec);
+    return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, selu),
+                            (real_args){.alpha = a->alpha, .gamma = a->gamma});
 }
 
 const op_def onnx_selu[] = ONNX_VERSIONS(

@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/activation.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, sigmoid));
-}
+PREPARE_KERNEL(sigmoid)
 
 const op_def onnx_sigmoid[] = ONNX_VERSIONS(
     (SINCE(6, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "Sigmoid",

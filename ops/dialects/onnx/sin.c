@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/transcendental.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, sine));
-}
+PREPARE_KERNEL(sine)
 
 const op_def onnx_sin[] = ONNX_VERSIONS(
     (SINCE(7, ON_IEEE_FLOATS), SINCE(22, ON_FLOATS)), .name = "Sin",

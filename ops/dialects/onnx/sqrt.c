@@ -1,10 +1,7 @@
 #include "ops/dialects/onnx/shared/elementwise.h"
 #include "ops/kernels/arithmetic.h"
 
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, square_root));
-}
+PREPARE_KERNEL(square_root)
 
 const op_def onnx_sqrt[] = ONNX_VERSIONS(
     (SINCE(6, ON_IEEE_FLOATS), SINCE(13, ON_FLOATS)), .name = "Sqrt",

@@ -4,12 +4,10 @@
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const tensor *in = &node->in[0], *out = &node->out[0];
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) ||
-        !require_all_quantized_or_none(ctx, node))
+    if (!require_all_quantized_or_none(ctx, node))
         return false;
     if (!tensor_is_quantized(in))
-        return elementwise_plan(ctx, node, plan,
-                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, absolute)});
+        return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, absolute));
     code_rescale spec = {
         tflite_rescaler(node, usual_precision(node), tensor_scale(in), 1, tensor_scale(out)),
         output_range(node), .takes_magnitude = true};
@@ -27,7 +25,8 @@ const op_def tflite_abs[] = {
         UNARY_OPERATOR,
         .types[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I32 | ON_I16,
                           .quantized = ON_I8,
-                          .may_be_quantized = ON_I16},
+                          .may_be_quantized = ON_I16,
+                          .in_micro = MICRO_USUAL},
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
     },

@@ -4,14 +4,12 @@
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const int activation = ((const sum_attrs *)node->attrs)->fused_activation_function;
-    if (!require_all_quantized_or_none(ctx, node))
+    if (!require_int16_form(ctx, node))
         return false;
     if (tensor_is_quantized(&node->in[0]))
-        return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32) &&
-               tflite_sum_plan(ctx, node, plan, false);
+        return tflite_sum_plan(ctx, node, plan, false);
     const bool ignores_activation = follows(node, ARITHMETIC_MICRO) && node->in[0].dtype == DT_I32;
-    return require_micro_on(ctx, node, ON_F32 | ON_I32) &&
-           clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_add),
+    return clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_add),
                         ignores_activation ? FUSED_NONE : activation);
 }
 
@@ -31,8 +29,10 @@ const op_def tflite_add[] = {
         BINARY_OPERATOR,
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_I16,
                           .quantized = TFLITE_BYTES,
-                          .may_be_quantized = ON_I16},
+                          .may_be_quantized = ON_I16,
+                          .in_micro = MICRO_USUAL | ON_I32},
         .attrs = SUM_ATTRS,
+        .lacks = LACKS({IN_LITERT, {ON_F16}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose_broadcast,

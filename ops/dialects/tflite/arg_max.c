@@ -1,6 +1,4 @@
-#include "ops/dialects/tflite/shared/reductions.h"
-
-enum { SCHEMA_INT32 = 2, SCHEMA_INT64 = 4 };
+#include "ops/dialects/tflite/shared/arg_max.h"
 
 bool tflite_infer_arg_max(op_ctx *ctx, op_node *node)
 {
@@ -8,12 +6,10 @@ bool tflite_infer_arg_max(op_ctx *ctx, op_node *node)
     int rank = node->in[0].shape.rank;
     int_argument axis = argument_named(node, "axis");
     bool is_narrow = node_has_attr(node, "output_type")
-                         ? ((const arg_max_options *)node->attrs)->output_type == SCHEMA_INT32
+                         ? ((const arg_max_options *)node->attrs)->output_type == TENSOR_TYPE_INT32
                          : out->dtype == DT_I32;
     out->dtype = is_narrow ? DT_I32 : DT_I64;
-    bool is_plain = is_narrow && node->in[1].dtype == DT_I32;
-    if (!require_micro_on(ctx, node, is_plain ? ON_F32 | ON_I8 : 0) ||
-        !require_rank_between(ctx, &node->in[0], 1, MAX_RANK) ||
+    if (!require_rank_between(ctx, &node->in[0], 1, MAX_RANK) ||
         !require_count(ctx, &axis, 1, "the axis to search"))
         return false;
     if (rank == RANK_UNKNOWN || !axis.is_known)
@@ -32,7 +28,7 @@ void tflite_propose_arg_max(op_draft *draft)
     draft->in[0].shape = draft_shape(draft, 1, MAX_RANK);
     draft_argument(draft, "axis", &(int64_t){draft_axis(draft, draft->in[0].shape.rank)}, 1);
     draft_set_int(draft, "output_type",
-                  draft->out[0].dtype == DT_I32 ? SCHEMA_INT32 : SCHEMA_INT64);
+                  draft->out[0].dtype == DT_I32 ? TENSOR_TYPE_INT32 : TENSOR_TYPE_INT64);
 }
 
 const op_def tflite_arg_max[] = {
@@ -40,6 +36,9 @@ const op_def tflite_arg_max[] = {
         .name = "ARG_MAX",
         TFLITE_ARG_MAX(ON_F32 | TFLITE_BYTES | ON_I32 | ON_BOOL),
         .verified = TFLITE_ALL_RUN,
+        .types[TYPE_T].in_micro = ON_F32 | ON_I8,
+        .types[TYPE_U].in_micro = ON_I32,
+        .types[TYPE_V].in_micro = ON_I32,
         .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
     },
     {0},

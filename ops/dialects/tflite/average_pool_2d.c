@@ -1,9 +1,7 @@
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/pool.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
-        return false;
     return tflite_pool_plan(ctx, node, plan, TALLY_SUM_IN_ORDER, fused_code_range);
 }
 
@@ -18,6 +16,8 @@ const op_def tflite_average_pool_2d[] = {
                  "follow its treatment of NaN, subnormals or the sign of a zero.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "average_pool",
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_ALL, {TFLITE_CODES}, .form = PLAIN_ONLY}),
         .arithmetics = TFLITE_BUILDS,
         .tolerance = WITHIN(1e-5, 2e-6),
         .prepare = prepare,

@@ -15,6 +15,8 @@ const op_def tflite_batch_matmul[] = {
         .types = {[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I16, .quantized = ON_I8 | ON_I16},
                   [TYPE_U] = {.accepted = ON_F32 | ON_I8 | ON_I16, .quantized = ON_I8 | ON_I16}},
         .attrs = ATTRS(layer_attrs, BATCH_MATMUL_ATTRS),
+        .lacks = LACKS({OUTSIDE_MICRO, {ON_F32, ON_I8}}, {OUTSIDE_MICRO, {ON_I8, ON_I8}, ON_I32},
+                       {IN_LITERT, {ON_I16, ON_I8}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .tolerance = SUM_TOLERANCE,
         .infer = infer,

@@ -90,8 +90,7 @@ bool tflite_prepare_concatenation(op_ctx *ctx, const op_node *node, op_plan *pla
                                      tensor_scale(out), tensor_zero_point(out));
         rescales = in->dtype == DT_U8;
     }
-    return require_micro_on(ctx, node, ON_F32 | ON_SIGNED | ON_BOOL) &&
-           require_symmetric_int16(ctx, node) &&
+    return require_symmetric_int16(ctx, node) &&
            (rescales ? plan_rescaled : prepare_concat)(ctx, node, plan);
 }
 
@@ -113,6 +112,8 @@ const op_def tflite_concatenation[] = {
                  "r = s * (1 / output scale). INT8 inputs must be quantized like the output. INT16 "
                  "codes are copied, whatever their scales.",
         .verified = TFLITE_ALL_RUN,
+        .types[TYPE_T].in_micro = ON_F32 | ON_SIGNED | ON_BOOL,
+        .lacks = LACKS({IN_LITERT, {ON_F16}}),
         .arithmetics = TFLITE_BUILDS,
     },
     {0},

@@ -6,10 +6,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const tensor *in = &node->in[0];
     if (in->dtype == DT_F16)
-        return require_micro_on(ctx, node, TFLITE_CODES) &&
-               elementwise_plan(
-                   ctx, node, plan,
-                   &(elementwise_spec){.row = KERNEL(ctx->isa, convert)->rows[DT_F16][DT_F32]});
+        return elementwise_plan(
+            ctx, node, plan,
+            &(elementwise_spec){.row = KERNEL(ctx->isa, convert)->rows[DT_F16][DT_F32]});
     if (in->quant.count > 1 && (in->dtype == DT_I16 || follows(node, ARITHMETIC_MICRO)))
         return fail_quantization(
             ctx, in,
@@ -17,7 +16,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
             in->name, in->quant.count);
     const size_t count = tensor_count(in);
     const bool distributes = follows_optimized(node) && !is_for_xnnpack(node, FUSED_NONE);
-    return require_symmetric_int16(ctx, node) &&
+    return require_symmetric_outside_micro(ctx, node) &&
            from_codes_plan(ctx, node, plan, distributes ? count - count % 8 : 0);
 }
 
@@ -38,7 +37,9 @@ const op_def tflite_dequantize[] = {
         .inputs = PORTS({"input", TYPE_T, PORT_PER_CHANNEL}),
         .outputs = PORTS({"output", TYPE_U}),
         .infer = infer_like_input,
-        .types = {[TYPE_T] = {.accepted = TFLITE_CODES | ON_F16, .quantized = TFLITE_CODES},
+        .types = {[TYPE_T] = {.accepted = TFLITE_CODES | ON_F16,
+                              .quantized = TFLITE_CODES,
+                              .in_micro = TFLITE_CODES},
                   [TYPE_U] = {.accepted = ON_F32}},
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,

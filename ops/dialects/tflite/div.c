@@ -2,8 +2,7 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return require_micro_on(ctx, node, ON_F32 | ON_I32) &&
-           quotient_plan(ctx, node, plan, usual_precision(node));
+    return quotient_plan(ctx, node, plan, usual_precision(node));
 }
 
 const op_def tflite_div[] = {
@@ -21,8 +20,11 @@ const op_def tflite_div[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "div",
         BINARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | ON_U8 | ON_I32, .quantized = ON_U8},
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_U8 | ON_I32,
+                          .quantized = ON_U8,
+                          .in_micro = ON_F32 | ON_I32},
         .attrs = ATTRS(fused_attrs, FUSED_ACTIVATION_ATTR(fused_attrs)),
+        .lacks = LACKS({IN_LITERT, {ON_I8 | ON_I16}}, {IN_MICRO, {ON_I8}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose_quotient,

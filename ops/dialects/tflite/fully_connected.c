@@ -15,6 +15,10 @@ const op_def tflite_fully_connected[] = {
         .outputs = PORTS({"output"}),
         .types = {LAYER_TYPES(TFLITE_CODES, TFLITE_BYTES)},
         .attrs = ATTRS(layer_attrs, FULLY_CONNECTED_ATTRS, QUANTIZED_BIAS_TYPE_ATTR),
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks =
+            LACKS({OUTSIDE_MICRO, {ON_F32, ON_I8}}, {OUTSIDE_MICRO & ~IN_LITERT, {ON_F32, ON_U8}},
+                  {OUTSIDE_MICRO, {ON_U8, ON_U8}, ON_I16}, {IN_LITERT, {ON_I16, ON_I16}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .tolerance = SUM_TOLERANCE,
         .infer = infer,

@@ -40,6 +40,7 @@ const op_def tflite_gelu[] = {
         .attrs = ATTRS(attrs, {ATTR(attrs, approximate, ATTR_BOOL), .fallback = "false",
                                .doc = "Use the tanh formula in place of erf."}),
         .tolerance = WITHIN(1e-6, 1e-6),
+        .lacks = LACKS({IN_LITERT, {ON_F16 | ON_I16}}),
         .arithmetics = TFLITE_BUILDS & ~HAS_MICRO,
         .prepare = prepare,
     },

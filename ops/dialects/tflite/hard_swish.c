@@ -75,12 +75,13 @@ static bool prepare_codes(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    const size_t count = tensor_count(&node->in[0]);
     if (node->in[0].dtype != DT_F32)
-        return require_micro_on(ctx, node, ON_F32 | ON_I8) && prepare_codes(ctx, node, plan);
+        return prepare_codes(ctx, node, plan);
+    /* The optimized kernel takes whole vectors of four in another order than the rest. */
+    const size_t in_vectors = tensor_count(&node->in[0]) / 4 * 4;
     if (follows(node, ARITHMETIC_OPTIMIZED))
         return row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_by_sixth),
-                               (double)(count - count % 4));
+                               (double)in_vectors);
     return follows(node, ARITHMETIC_XNNPACK)
                ? row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_fused), 0)
                : row_kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hard_swish_relu6), 0);
@@ -96,7 +97,9 @@ const op_def tflite_hard_swish[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "hard_swish",
         UNARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES, .quantized = TFLITE_BYTES},
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES,
+                          .quantized = TFLITE_BYTES,
+                          .in_micro = ON_F32 | ON_I8},
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },

@@ -20,9 +20,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     const bool is_delegated = follows(node, ARITHMETIC_XNNPACK) && isnormal(alpha);
     if (node->in[0].dtype == DT_F32 && is_delegated && !node->arithmetic.faults) {
         real_args args = {alpha};
-        return elementwise_plan(
-            ctx, node, plan,
-            &(elementwise_spec){.kernel = KERNEL(ctx->isa, leaky_by_sign_bit), ARGS(args)});
+        return kernel_plan_with(ctx, node, plan, KERNEL(ctx->isa, leaky_by_sign_bit), args);
     }
     if (node->in[0].dtype == DT_F32)
         return leaky_plan(ctx, node, plan, alpha, ZERO_IS_MULTIPLIED);
@@ -35,8 +33,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     rescaler negative = tflite_rescaler(node, usual_precision(node), in, alpha, out);
     if (follows(node, ARITHMETIC_LITERT) || follows(node, ARITHMETIC_MICRO))
         negative.quirk = QUIRK_BY_MAGNITUDE;
-    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
-           require_symmetric_int16(ctx, node) &&
+    return require_symmetric_outside_micro(ctx, node) &&
            two_slopes_plan(ctx, node, plan,
                            tflite_rescaler(node, usual_precision(node), in, 1, out), negative);
 }
@@ -52,7 +49,9 @@ const op_def tflite_leaky_relu[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "leaky_relu",
         UNARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES,
+                          .quantized = TFLITE_CODES,
+                          .in_micro = MICRO_USUAL},
         .attrs = ATTRS(attrs, {ATTR(attrs, alpha, ATTR_F32), .fallback = "0",
                                .doc = "The slope; may be negative or above 1.", .role = ROLE_SLOPE,
                                .samples = "0.2|0.5|0.25|0.01|1.7|-0.6|-0.25"}),

@@ -10,9 +10,8 @@ static float real_log(float x, const tensor *out)
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (node->in[0].dtype == DT_F32)
-        return elementwise_plan(ctx, node, plan,
-                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, logarithm)});
-    return require_micro_on(ctx, node, ON_F32) && function_table_plan(ctx, node, plan, real_log);
+        return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, logarithm));
+    return function_table_plan(ctx, node, plan, real_log);
 }
 
 const op_def tflite_log[] = {
@@ -24,7 +23,9 @@ const op_def tflite_log[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "log",
         UNARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I16, .quantized = ON_I8 | ON_I16},
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I16,
+                          .quantized = ON_I8 | ON_I16,
+                          .in_micro = ON_F32},
         .tolerance = WITHIN(1e-6, 1e-37),
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,

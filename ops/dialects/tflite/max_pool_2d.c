@@ -1,4 +1,4 @@
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/pool.h"
 
 static bool find_range(op_ctx *ctx, const op_node *node, int activation, code_range *range)
 {
@@ -15,8 +15,6 @@ static bool find_range(op_ctx *ctx, const op_node *node, int activation, code_ra
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
-        return false;
     return tflite_pool_plan(ctx, node, plan, TALLY_GREATEST, find_range);
 }
 
@@ -30,6 +28,8 @@ const op_def tflite_max_pool_2d[] = {
                  "does not follow its treatment of NaN, subnormals or the sign of a zero.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "max_pool",
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_ALL, {TFLITE_CODES}, .form = PLAIN_ONLY}),
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },

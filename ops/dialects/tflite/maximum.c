@@ -3,8 +3,7 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return require_micro_on(ctx, node, ON_F32 | ON_SIGNED) &&
-           extremum_plan(ctx, node, plan, KERNEL(ctx->isa, greater_or_second), 1);
+    return extremum_plan(ctx, node, plan, KERNEL(ctx->isa, greater_or_second), 1);
 }
 
 const op_def tflite_maximum[] = {
@@ -21,7 +20,9 @@ const op_def tflite_maximum[] = {
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
         .infer = infer_broadcast,
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES | ON_I32 | ON_I64,
-                          .may_be_quantized = TFLITE_CODES | ON_I32},
+                          .may_be_quantized = TFLITE_CODES | ON_I32,
+                          .in_micro = ON_F32 | ON_SIGNED},
+        .lacks = LACKS({IN_LITERT, {ON_F16}}),
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
         .propose = propose_broadcast,

@@ -1,10 +1,8 @@
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/mean.h"
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
-        return false;
-    bool has_own_path = node->arithmetic.id == ARITHMETIC_OPTIMIZED &&
+    bool has_own_path = follows(node, ARITHMETIC_OPTIMIZED) &&
                         dtype_in(node->in[0].dtype, TFLITE_BYTES) && tflite_mean_is_spatial(node);
     return tflite_mean_plan(ctx, node, plan, has_own_path ? MEAN_ROUNDED_BIAS : MEAN_FOLDED_COUNT);
 }
@@ -13,7 +11,9 @@ const op_def tflite_mean[] = {
     {
         .name = "MEAN",
         TFLITE_MEAN,
-        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS, .quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS,
+                          .quantized = TFLITE_CODES,
+                          .in_micro = MICRO_USUAL},
         .notes = "The sum of the centred codes is rescaled once: the count is folded into the "
                  "multiplier, which truncates it. Floats are summed in FP32, in row-major order. "
                  "INT32 and INT64 means are truncated. The mean of nothing is 0. Over axes 1 and 2 "

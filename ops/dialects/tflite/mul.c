@@ -26,13 +26,11 @@ static bool prepare_codes(op_ctx *ctx, const op_node *node, op_plan *plan, int a
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const int activation = ((const fused_attrs *)node->attrs)->fused_activation_function;
-    if (!require_all_quantized_or_none(ctx, node))
+    if (!require_int16_form(ctx, node))
         return false;
     if (tensor_is_quantized(&node->in[0]))
-        return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32) &&
-               require_symmetric_int16(ctx, node) && prepare_codes(ctx, node, plan, activation);
-    return require_micro_on(ctx, node, ON_F32 | ON_I32) &&
-           clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_multiply), activation);
+        return require_symmetric_int16(ctx, node) && prepare_codes(ctx, node, plan, activation);
+    return clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_multiply), activation);
 }
 
 const op_def tflite_mul[] = {
@@ -44,15 +42,17 @@ const op_def tflite_mul[] = {
             "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
             "integers wrap before the activation. The product of codes is rescaled by a ratio "
             "that is evaluated in FP32, where circle.Mul, LiteRT and TFLite Micro use FP64. "
-            "opserve lacks the kernel from INT16 inputs to an 8-bit output. In the optimized "
+            "In the optimized "
             "kernels, a result near or past the limits of INT16 can wrap; opserve follows that.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "mul",
         BINARY_OPERATOR,
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_U32 | ON_I16,
                           .quantized = TFLITE_BYTES,
-                          .may_be_quantized = ON_I16},
+                          .may_be_quantized = ON_I16,
+                          .in_micro = MICRO_USUAL | ON_I32},
         .attrs = ATTRS(fused_attrs, FUSED_ACTIVATION_ATTR(fused_attrs)),
+        .lacks = LACKS({IN_LITERT, {ON_F16}}, {OUTSIDE_MICRO, {ON_I16}, TFLITE_BYTES}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose_product,

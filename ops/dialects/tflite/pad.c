@@ -20,11 +20,8 @@ bool tflite_infer_pad(op_ctx *ctx, op_node *node)
     tensor *out = &node->out[0];
     int rank = node->in[0].shape.rank;
     int_argument paddings = argument_named(node, "paddings");
-    if (!require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK) ||
-        !require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32))
+    if (!require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK))
         return false;
-    if (follows(node, ARITHMETIC_MICRO) && table->dtype != DT_I32)
-        return fail_datatype(ctx, table, "paddings is INT64, which TFLite Micro lacks; give INT32");
     if (rank != RANK_UNKNOWN && shape_is_known(&table->shape) &&
         !shape_equal(&table->shape, &(shape){2, {rank, 2}}))
         return fail_shape(ctx, table, "paddings has shape %s, but input has rank %d; give [%d, 2]",
@@ -68,6 +65,10 @@ const op_def tflite_pad[] = {
         .types[TYPE_U].accepted = ON_I32 | ON_I64,
         .notes = "Up to rank 5. The input's codes are copied, whatever the output's quantization.",
         .verified = TFLITE_ALL_RUN,
+        .types[TYPE_T].in_micro = MICRO_USUAL | ON_I32,
+        .types[TYPE_U].in_micro = ON_I32,
+        .lacks =
+            LACKS({IN_LITERT, {ON_BOOL | ON_F16}}, {IN_LITERT, {[1] = ON_BOOL | ON_I8 | ON_I16}}),
         .arithmetics = TFLITE_BUILDS,
     },
     {0},

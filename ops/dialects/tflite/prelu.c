@@ -26,13 +26,10 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (node->in[0].dtype == DT_F32)
         return is_delegated(node)
-                   ? elementwise_plan(
-                         ctx, node, plan,
-                         &(elementwise_spec){.kernel = KERNEL(ctx->isa, prelu_by_sign_bit)})
+                   ? kernel_plan(ctx, node, plan, KERNEL(ctx->isa, prelu_by_sign_bit))
                    : prelu_plan(ctx, node, plan, NULL);
     const ratio_precision precision = usual_precision(node);
-    return require_micro_on(ctx, node, ON_F32 | ON_I8) &&
-           prelu_codes_plan(ctx, node, plan, precision, precision);
+    return prelu_codes_plan(ctx, node, plan, precision, precision);
 }
 
 const op_def tflite_prelu[] = {
@@ -48,7 +45,10 @@ const op_def tflite_prelu[] = {
         .inputs = PORTS({"input"}, {"alpha"}),
         .outputs = PORTS({"output"}),
         .infer = infer,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES, .quantized = TFLITE_BYTES},
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES,
+                          .quantized = TFLITE_BYTES,
+                          .in_micro = ON_F32 | ON_I8},
+        .lacks = LACKS({IN_LITERT, {ON_I16}}, {IN_LITERT | IN_MICRO, {ON_I16, ON_I8}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose_prelu,

@@ -25,11 +25,10 @@ static bool infer(op_ctx *ctx, op_node *node)
     const dtype_set possible = outputs_of(in->dtype, node->arithmetic.id);
     if (out->dtype == DT_NONE || dtype_in(out->dtype, possible))
         return infer_like_input(ctx, node);
-    const bool only_here = dtype_in(out->dtype, outputs_of(in->dtype, ARITHMETIC_REFERENCE));
-    return fail_key(ctx, only_here ? ERR_UNSUPPORTED : ERR_DATATYPE, out->path, "datatype",
-                    "the %s arithmetic has no kernel from %s to %s; give an output of %s",
-                    arithmetic_names[node->arithmetic.id], dtype_name(in->dtype),
-                    dtype_name(out->dtype), dtypes_phrase(possible).text);
+    return fail_datatype(ctx, out,
+                         "the %s arithmetic has no kernel from %s to %s; give an output of %s",
+                         arithmetic_names[node->arithmetic.id], dtype_name(in->dtype),
+                         dtype_name(out->dtype), dtypes_phrase(possible).text);
 }
 
 static bool prepare_from_floats(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -57,7 +56,7 @@ static bool prepare_from_codes(op_ctx *ctx, const op_node *node, op_plan *plan)
         spec.blocks = (vector_blocks){tensor_count(out), 16};
         spec.block_output = rescaler_for(&node->arithmetic, ROUND_DOUBLE_UP, spec.output.real);
     }
-    return (in->dtype != out->dtype || require_symmetric_int16(ctx, node)) &&
+    return (in->dtype != out->dtype || require_symmetric_outside_micro(ctx, node)) &&
            code_rescale_plan(ctx, node, plan, &spec);
 }
 
@@ -114,6 +113,7 @@ const op_def tflite_quantize[] = {
                               .quantized = TFLITE_CODES | ON_I32},
                   [TYPE_U] = {.accepted = TFLITE_CODES | ON_I32,
                               .quantized = TFLITE_CODES | ON_I32}},
+        .lacks = LACKS({IN_LITERT, {ON_F16}, TFLITE_CODES}, {IN_LITERT, {TFLITE_BYTES}, ON_I16}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose,

@@ -2,8 +2,7 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
-           relu_plan(ctx, node, plan, FUSED_RELU);
+    return relu_plan(ctx, node, plan, FUSED_RELU);
 }
 
 const op_def tflite_relu[] = {
@@ -14,7 +13,9 @@ const op_def tflite_relu[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "relu",
         UNARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES,
+                          .quantized = TFLITE_CODES,
+                          .in_micro = MICRO_USUAL},
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
     },

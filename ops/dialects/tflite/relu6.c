@@ -10,8 +10,7 @@ static bool prepare_micro(op_ctx *ctx, const op_node *node, op_plan *plan)
     spec.range.min = spec.range.zero_point = tensor_zero_point(in);
     spec.range.max =
         (int32_t)fmin(spec.range.max, (double)roundf(6 / tensor_scale(in)) + spec.range.min);
-    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
-           code_rescale_plan(ctx, node, plan, &spec);
+    return code_rescale_plan(ctx, node, plan, &spec);
 }
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -34,7 +33,9 @@ const op_def tflite_relu6[] = {
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "relu6",
         UNARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES,
+                          .quantized = TFLITE_CODES,
+                          .in_micro = MICRO_USUAL},
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
     },

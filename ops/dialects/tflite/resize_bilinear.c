@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "ops/dialects/tflite/shared/layout.h"
+#include "ops/dialects/tflite/shared/resize.h"
 
 enum { FRACTION_BITS = 10, ONE = 1 << FRACTION_BITS };
 
@@ -176,7 +176,7 @@ bool tflite_bilinear_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool 
         return fail_key(ctx, ERR_UNSUPPORTED, node->in[1].path, "data",
                         "opserve lacks the optimized kernel that enlarges UINT8 eightfold; use "
                         "tflite.RESIZE_BILINEAR with the reference arithmetic");
-    bool is_single = node->arithmetic.id == ARITHMETIC_SINGLE_ROUNDING;
+    bool is_single = follows(node, ARITHMETIC_SINGLE_ROUNDING);
     bilinear b = {.multiplies_weights_first = is_optimized,
                   .rounding = is_single ? ROUND_HALF_UP : ROUND_HALF_AWAY};
     if (!find_neighbours(ctx, node, 1, &b.rows) || !find_neighbours(ctx, node, 2, &b.columns))
@@ -196,9 +196,7 @@ bool tflite_infer_bilinear(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8))
-        return false;
-    return tflite_bilinear_plan(ctx, node, plan, node->arithmetic.id == ARITHMETIC_OPTIMIZED);
+    return tflite_bilinear_plan(ctx, node, plan, follows(node, ARITHMETIC_OPTIMIZED));
 }
 
 const op_def tflite_resize_bilinear[] = {
@@ -214,6 +212,7 @@ const op_def tflite_resize_bilinear[] = {
                  "infinities and NaN differ from opserve's.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
         .meaning = "resize_bilinear",
+        .types[TYPE_T].in_micro = ON_F32 | ON_I8,
         .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
         .tolerance = WITHIN(1e-6, 1e-5),
         .infer = tflite_infer_bilinear,

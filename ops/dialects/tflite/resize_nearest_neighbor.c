@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ops/dialects/tflite/shared/layout.h"
+#include "ops/dialects/tflite/shared/resize.h"
 #include "ops/families/remap.h"
 
 static int64_t nearest(const op_node *node, int axis, int64_t position, bool is_fixed_point)
@@ -32,8 +32,6 @@ bool tflite_nearest_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool i
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
-        return false;
     return tflite_nearest_plan(ctx, node, plan, follows_optimized(node));
 }
 
@@ -48,6 +46,8 @@ const op_def tflite_resize_nearest_neighbor[] = {
                  "fixed point instead, and at times takes the next pixel.",
         .verified = TFLITE_ALL_RUN,
         .meaning = "resize_nearest",
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_LITERT, {ON_BOOL | ON_I32 | ON_U16 | ON_U32 | ON_F16}}),
         .arithmetics = TFLITE_BUILDS & ~HAS_XNNPACK,
         .infer = tflite_infer_resize,
         .prepare = prepare,

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/softmax.h"
 #include "ops/dialects/tflite/shared/softmax_codes.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/softmax.h"
@@ -49,8 +49,6 @@ void tflite_propose_softmax(op_draft *draft)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16))
-        return false;
     const tensor *in = &node->in[0], *out = &node->out[0];
     quantization usual = usual_quantization(in->dtype, out->dtype);
     arithmetic_id id = node->arithmetic.id;
@@ -78,6 +76,8 @@ const op_def tflite_softmax[] = {
                  "more, the 8-bit reference shifts by 32 bits or more, which is undefined: opserve "
                  "carries the shift out.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_LITERT, {ON_F16}}, {IN_LITERT, {ON_F16}, ON_F16}),
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },

@@ -29,6 +29,7 @@ const op_def tflite_sqrt[] = {
         .outputs = PORTS({"output"}),
         .infer = infer,
         .types[TYPE_T] = {.accepted = ON_F32},
+        .lacks = LACKS({IN_LITERT, {ON_I8 | ON_I16}}),
         .arithmetics = TFLITE_BUILDS,
         .prepare = prepare,
     },

@@ -28,6 +28,7 @@ const op_def tflite_squared_difference[] = {
         .meaning = "squared_difference",
         BINARY_OPERATOR,
         .types[TYPE_T] = {.accepted = ON_F32 | ON_I8 | ON_I32, .quantized = ON_I8},
+        .lacks = LACKS({IN_MICRO, {ON_I16}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,
         .propose = propose_product,

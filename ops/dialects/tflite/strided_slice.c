@@ -195,8 +195,7 @@ static bool infer(op_ctx *ctx, op_node *node)
                               "TFLite Micro does not implement offset; give plain ends");
     int_argument begin = argument_named(node, "begin");
     return (!o->offset || require_count(ctx, &begin, node->in[0].shape.rank, "as offset needs")) &&
-           require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32 | ON_BOOL) &&
-           (node->arithmetic.id != ARITHMETIC_MICRO ||
+           (!follows(node, ARITHMETIC_MICRO) ||
             tflite_require_plain_slice(ctx, node, "TFLite Micro")) &&
            tflite_infer_slice(ctx, node);
 }
@@ -214,6 +213,8 @@ const op_def tflite_strided_slice[] = {
                  "offset beyond the axis or for fewer entries than axes."
                  " XNNPACK gives the whole axis for some empty slices; opserve does not.",
         .verified = TFLITE_ALL_RUN,
+        .types[TYPE_T].in_micro = MICRO_USUAL | ON_I32 | ON_BOOL,
+        .lacks = LACKS({IN_LITERT, {ON_U16 | ON_U64 | ON_F16 | ON_F64}}),
         .arithmetics = TFLITE_BUILDS,
         .infer = infer,
     },

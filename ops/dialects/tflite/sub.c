@@ -4,8 +4,6 @@
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const int activation = ((const sum_attrs *)node->attrs)->fused_activation_function;
-    if (!require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16 | ON_I32))
-        return false;
     return tensor_is_quantized(&node->in[0])
                ? tflite_sum_plan(ctx, node, plan, true)
                : clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_subtract), activation);
@@ -23,7 +21,8 @@ const op_def tflite_sub[] = {
         .meaning = "sub",
         BINARY_OPERATOR,
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES | ON_I32 | ON_I64,
-                          .quantized = TFLITE_CODES},
+                          .quantized = TFLITE_CODES,
+                          .in_micro = MICRO_USUAL | ON_I32},
         .attrs = SUM_ATTRS,
         .arithmetics = TFLITE_ARITHMETICS,
         .prepare = prepare,

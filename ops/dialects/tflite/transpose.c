@@ -4,8 +4,7 @@ enum { HIGHEST_RANK = 6 };
 
 bool tflite_infer_transpose(op_ctx *ctx, op_node *node)
 {
-    return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
-           require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK) && infer_transpose(ctx, node);
+    return require_rank_between(ctx, &node->in[0], 0, HIGHEST_RANK) && infer_transpose(ctx, node);
 }
 
 const op_def tflite_transpose[] = {
@@ -15,6 +14,8 @@ const op_def tflite_transpose[] = {
         TFLITE_MOVES(TFLITE_NUMBERS | ON_BOOL),
         .notes = "Up to rank 6. Codes are copied, whatever the output's quantization.",
         .verified = TFLITE_ALL_RUN,
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_LITERT, {ON_U16 | ON_U32 | ON_U64 | ON_F16 | ON_F64}}),
         .arithmetics = TFLITE_BUILDS,
     },
     {0},

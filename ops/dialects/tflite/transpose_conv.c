@@ -16,6 +16,8 @@ const op_def tflite_transpose_conv[] = {
         .types = {LAYER_TYPES(TFLITE_CODES, TFLITE_BYTES), [TYPE_W] = {.accepted = ON_I32}},
         .attrs = ATTRS(layer_attrs, TFLITE_WINDOW_ATTRS(layer_attrs),
                        FUSED_ACTIVATION_ATTR(layer_attrs), QUANTIZED_BIAS_TYPE_ATTR),
+        .types[TYPE_T].in_micro = MICRO_USUAL,
+        .lacks = LACKS({IN_MICRO, {ON_ALL & ~ON_I32}}, {OUTSIDE_MICRO, {[1] = ON_I8, ON_F32}}),
         .arithmetics = TFLITE_ARITHMETICS,
         .tolerance = SUM_TOLERANCE,
         .infer = infer,

@@ -5,7 +5,7 @@ import numpy as np
 from program import output_of
 from tensors import to_array
 
-from known import explains
+from . import explains
 
 CIRCLE_LAYERS = ("Conv2D", "DepthwiseConv2D", "FullyConnected", "TransposeConv")
 

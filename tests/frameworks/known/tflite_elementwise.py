@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from known import explains
+from . import explains
 
 TFLITE_BUILDS = "tflite litert micro circle"
 

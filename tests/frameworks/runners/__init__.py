@@ -1,7 +1,8 @@
 """One module per framework, each with DIALECT, ARITHMETICS and `run(case)`.
 
 `run` returns an Answer. Whatever it raises counts as the framework's refusal. A module may also
-have `datatypes_of(op)`: the only ones that are worth generating for that operator.
+have `datatypes_of(op)`: the only ones that are worth generating for that operator; and
+`speaks_for(case)`: false where what it runs says nothing about the code of opserve's refusal.
 """
 
 from dataclasses import dataclass

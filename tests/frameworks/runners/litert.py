@@ -8,8 +8,8 @@ from .tflite_interpreter import interpret
 
 DIALECT = "tflite"
 ARITHMETICS = ["litert"]
-PACKAGE = f"LiteRT {version('ai-edge-litert')}"
+SOURCE = f"LiteRT {version('ai-edge-litert')}"
 
 
 def run(case):
-    return interpret(interpreter, schema_py_generated, PACKAGE, "reference", case)
+    return interpret(interpreter, schema_py_generated, SOURCE, "reference", case)

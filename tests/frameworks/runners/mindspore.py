@@ -142,6 +142,14 @@ COMPOSED = {
 }
 
 
+def speaks_for(case):
+    """Compositions are ours, mixed datatypes are cast by the Python front end before any operator
+    sees them, and PReLU and Log1p have the datatypes of MindSpore 1.x."""
+    name = case["op"].rpartition(".")[2]
+    is_primitive = name in ("AddN", "BiasAdd") or name not in (*COMPOSED, "PReLU", "Log1p")
+    return is_primitive and len({tensor["datatype"] for tensor in case["inputs"]}) == 1
+
+
 def run(case):
     given = [tensor for tensor in case["inputs"] if tensor]
     if any("quantization" in tensor for tensor in given):

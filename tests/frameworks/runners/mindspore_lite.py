@@ -67,6 +67,10 @@ def datatypes_of(op):
     return ["FP32", "INT32", "BOOL", *["INT8"] * is_quantized]
 
 
+def speaks_for(case):
+    return case["op"] != "mindspore.PReLU"
+
+
 def as_lite_has_it(case):
     """Lite loads LeakyRelu and Elu only as an Activation."""
     if case["op"] not in AS_ACTIVATION:

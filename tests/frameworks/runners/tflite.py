@@ -8,8 +8,8 @@ from .tflite_interpreter import interpret
 
 DIALECT = "tflite"
 ARITHMETICS = ["reference", "optimized", "xnnpack"]
-PACKAGE = f"TensorFlow Lite {version('tensorflow-cpu')}"
+SOURCE = f"TensorFlow Lite {version('tensorflow-cpu')}"
 
 
 def run(case):
-    return interpret(interpreter, schema_py_generated, PACKAGE, case["arithmetic"], case)
+    return interpret(interpreter, schema_py_generated, SOURCE, case["arithmetic"], case)

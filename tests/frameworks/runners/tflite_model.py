@@ -30,7 +30,10 @@ ALL_INPUTS_FED = {
 def fed_positions(case):
     """The inputs that are set before each run; the others are stored in the model."""
     op = folded(case["op"])
-    if op in ALL_INPUTS_FED:
+    is_hybrid = op == "batchmatmul" and datatype_of(case["inputs"][0]) == "FP32" != datatype_of(
+        case["inputs"][1]
+    )
+    if op in ALL_INPUTS_FED and not is_hybrid:
         return list(range(len(case["inputs"])))
     return [2] if op == "transposeconv" else [0]
 

@@ -34,7 +34,7 @@ bool mindspore_fused_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const
 {
     int activation = ((const fusion_attrs *)node->attrs)->activation_type;
     const row_kernel *kernel = mindspore_fused_kernel(ctx, activation, plain, rectified);
-    return kernel && elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel});
+    return kernel && kernel_plan(ctx, node, plan, kernel);
 }
 
 bool mindspore_leaky_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float slope)

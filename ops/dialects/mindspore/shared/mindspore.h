@@ -1,7 +1,7 @@
 /* What MindSpore's operators have in common. */
 #pragma once
 
-#include "ops/families/elementwise.h"
+#include "ops/families/plain_kernel.h"
 #include "ops/kernels/fusion.h"
 
 enum { MINDSPORE_NUMERIC = ON_INTEGERS | ON_IEEE_FLOATS };
@@ -27,12 +27,10 @@ enum { MINDSPORE_NUMERIC = ON_INTEGERS | ON_IEEE_FLOATS };
     .types[TYPE_T].accepted = (types_), .types[TYPE_U].accepted = ON_BOOL,                         \
     .infer = infer_broadcast, .propose = mindspore_propose_ties
 
-/* Defines `prepare` for an operator that is one kernel with no arguments. */
-#define MINDSPORE_PREPARE(name)                                                                    \
-    static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)                           \
+/* For LACKS(): Lite's kernel for quantized INT8. */
+#define LITE_CODES                                                                                 \
     {                                                                                              \
-        return elementwise_plan(ctx, node, plan,                                                   \
-                                &(elementwise_spec){.kernel = KERNEL(ctx->isa, name)});            \
+        IN_ALL, {ON_I8}, .form = CODES_ONLY                                                        \
     }
 
 /* The numbers of `activation_type`. */

@@ -3,37 +3,17 @@
 #include <math.h>
 
 #include "ops/dialects/mindspore/shared/mindspore.h"
+#include "ops/families/operands.h"
 #include "ops/families/quantized.h"
 #include "ops/quant/codes.h"
 #include "ops/quant/portable.h"
 
-/* The node's inputs, then its output. */
-static const tensor *tensor_at(const op_node *node, size_t index)
-{
-    return index < node->input_count ? &node->in[index] : &node->out[0];
-}
-
-static const tensor *first_with(const op_node *node, bool quantization)
-{
-    for (size_t i = 0; i <= node->input_count; i++)
-        if (tensor_is_quantized(tensor_at(node, i)) == quantization)
-            return tensor_at(node, i);
-    return NULL;
-}
-
 bool mindspore_is_quantized(const op_node *node)
 {
-    return first_with(node, true) != NULL;
-}
-
-static bool require_all(op_ctx *ctx, const op_node *node)
-{
-    const tensor *plain = first_with(node, false);
-    return !plain ||
-           fail_quantization(ctx, plain,
-                             "%s has quantization, but %s has none; give every input and "
-                             "the output a scale and zero_point, or none of them",
-                             quoted(first_with(node, true)->name).text, quoted(plain->name).text);
+    for (size_t i = 0; i < node->input_count; i++)
+        if (tensor_is_quantized(&node->in[i]))
+            return true;
+    return tensor_is_quantized(&node->out[0]);
 }
 
 static code_range activation_range(const op_node *node, int activation)
@@ -49,7 +29,7 @@ static code_range activation_range(const op_node *node, int activation)
 
 bool mindspore_quantized_add(op_ctx *ctx, const op_node *node, op_plan *plan, int activation)
 {
-    if (!require_all(ctx, node))
+    if (!require_all_quantized_or_none(ctx, node))
         return false;
     code_sum sum = code_sum_for(&node->arithmetic, 20, node->in[0].quant.scales[0],
                                 node->in[1].quant.scales[0], node->out[0].quant.scales[0]);
@@ -66,7 +46,7 @@ typedef struct {
 static bool unary_plan(op_ctx *ctx, const op_node *node, op_plan *plan, code_formula *formula,
                        int activation, float slope)
 {
-    if (!require_all(ctx, node))
+    if (!require_all_quantized_or_none(ctx, node))
         return false;
     unary_args args = {tensor_scale(&node->in[0]), tensor_scale(&node->out[0]), slope,
                        tensor_zero_point(&node->in[0]), activation_range(node, activation)};

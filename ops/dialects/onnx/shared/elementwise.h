@@ -2,13 +2,7 @@
 #pragma once
 
 #include "ops/dialects/onnx/shared/onnx.h"
-
-/* Applies a kernel that needs no arguments to all the inputs. */
-static inline bool kernel_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
-                               const row_kernel *kernel)
-{
-    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel});
-}
+#include "ops/families/plain_kernel.h"
 
 /* For op_def.infer, where the declared tolerance is FP32's: they infer as infer_like_input and
  * infer_broadcast do, and fit the tolerance to the output's datatype. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "ops/dialects/tflite/shared/elementwise.h"
+#include "ops/dialects/tflite/shared/builds.h"
 #include "ops/quant/wide.h"
 
 enum { MAX_MATMUL_RANK = 5, CHANNEL_BLOCK = 8, FLAT_BLOCK = 16 };
@@ -18,13 +18,10 @@ bool check_layer_types(op_ctx *ctx, const op_node *node, layer_kind kind, dtype 
                        dtype_set bias)
 {
     const tensor *input = &node->in[layer_input_port(kind)], *given = &node->in[1];
-    if (given->dtype != filter) {
-        bool is_hybrid = input->dtype == DT_F32 && dtype_in(given->dtype, TFLITE_BYTES);
-        return fail_key(ctx, is_hybrid ? ERR_UNSUPPORTED : ERR_DATATYPE, given->path, "datatype",
-                        "%s is %s, but %s is %s%s; give %s", given->name, dtype_name(given->dtype),
-                        input->name, dtype_name(input->dtype),
-                        is_hybrid ? ", and opserve lacks hybrid kernels" : "", dtype_name(filter));
-    }
+    if (given->dtype != filter)
+        return fail_datatype(ctx, given, "%s is %s, but %s is %s; give %s", given->name,
+                             dtype_name(given->dtype), input->name, dtype_name(input->dtype),
+                             dtype_name(filter));
     dtype type = bias_type(node, kind);
     return type == DT_NONE || dtype_in(type, bias) ||
            fail_datatype(ctx, &node->in[layer_bias_port(kind)],
@@ -95,11 +92,11 @@ static bool sums_in_64_bits(const op_node *node, layer_kind kind)
 {
     if (node->in[layer_input_port(kind)].dtype != DT_I16)
         return false;
-    if (node->arithmetic.id == ARITHMETIC_MICRO && kind == TRANSPOSE_CONV)
+    if (follows(node, ARITHMETIC_MICRO) && kind == TRANSPOSE_CONV)
         return true;
-    if (node->arithmetic.id == ARITHMETIC_MICRO && bias_type(node, kind) != DT_NONE)
+    if (follows(node, ARITHMETIC_MICRO) && bias_type(node, kind) != DT_NONE)
         return bias_type(node, kind) == DT_I64;
-    return ((const layer_attrs *)node->attrs)->quantized_bias_type != BIAS_TYPE_INT32;
+    return ((const layer_attrs *)node->attrs)->quantized_bias_type != TENSOR_TYPE_INT32;
 }
 
 static bool check_types(op_ctx *ctx, const op_node *node, layer_kind kind)
@@ -111,11 +108,14 @@ static bool check_types(op_ctx *ctx, const op_node *node, layer_kind kind)
                            kind == DEPTHWISE_CONV ? ON_I64 : ON_I32 | ON_I64))
         return false;
     dtype bias = bias_type(node, kind), wanted = sums_in_64_bits(node, kind) ? DT_I64 : DT_I32;
+    const bool goes_by_the_bias =
+        bias == DT_I32 && dtype_in(node->declared_output, DT_BIT(DT_NONE) | ON_I16) &&
+        (follows(node, ARITHMETIC_LITERT) || (kind == FULLY_CONNECTED && follows_optimized(node)));
     return bias == DT_NONE || bias == wanted ||
-           fail_datatype(ctx, &node->in[layer_bias_port(kind)],
-                         "bias is %s, but the kernel would read it as %s; give that, or set "
-                         "quantized_bias_type to %s",
-                         dtype_name(bias), dtype_name(wanted), dtype_name(bias));
+           fail_key(ctx, goes_by_the_bias ? ERR_UNSUPPORTED : ERR_DATATYPE,
+                    node->in[layer_bias_port(kind)].path, "datatype",
+                    "bias is %s, but quantized_bias_type selects %s; give that, or set it to %s",
+                    dtype_name(bias), dtype_name(wanted), dtype_name(bias));
 }
 
 static bool check_filter_quantization(op_ctx *ctx, const op_node *node, layer_kind kind)
@@ -131,12 +131,14 @@ static bool check_filter_quantization(op_ctx *ctx, const op_node *node, layer_ki
 
 bool infer_tflite_layer(op_ctx *ctx, op_node *node, layer_kind kind)
 {
-    if (kind == CONV && bias_type(node, kind) == DT_NONE && node->arithmetic.id != ARITHMETIC_MICRO)
+    if (kind == CONV && bias_type(node, kind) == DT_NONE && !follows(node, ARITHMETIC_MICRO))
         return fail(
             ctx, ERR_INPUT_COUNT, "/inputs",
             "input 2, bias, is left out, which only the micro arithmetic allows; give zeros");
     return check_types(ctx, node, kind) && infer_layer_shape(ctx, node, kind, MAX_MATMUL_RANK) &&
-           require_symmetric_int16(ctx, node) && check_filter_quantization(ctx, node, kind);
+           (kind == FULLY_CONNECTED ? require_symmetric_outside_micro
+                                    : require_symmetric_int16)(ctx, node) &&
+           check_filter_quantization(ctx, node, kind);
 }
 
 static bool refuse_arithmetic(op_ctx *ctx, const op_node *node, const char *when)
@@ -220,7 +222,6 @@ static bool follow_xnnpack(op_ctx *ctx, const op_node *node, layer_kind kind, co
 static bool follow_arithmetic(op_ctx *ctx, const op_node *node, layer_kind kind,
                               const contraction *c, layer_arithmetic *how)
 {
-    dtype type = node->in[c->input.port].dtype;
     switch (node->arithmetic.id) {
     case ARITHMETIC_XNNPACK:
         return follow_xnnpack(ctx, node, kind, c, how);
@@ -233,7 +234,7 @@ static bool follow_arithmetic(op_ctx *ctx, const op_node *node, layer_kind kind,
         return true;
     case ARITHMETIC_MICRO:
         how->precision = RATIO_DOUBLE;
-        return type != DT_U8 || refuse_arithmetic(ctx, node, "on UINT8, which TFLite Micro lacks");
+        return true;
     default:
         return true;
     }
@@ -260,7 +261,7 @@ void propose_tflite_layer(op_draft *draft, layer_kind kind)
     if (type == DT_I16 && (kind == DEPTHWISE_CONV || !rng_one_in(draft->rng, 3)))
         bias = DT_I64;
     if (type == DT_I16 && bias == DT_I32)
-        draft_set_int(draft, "quantized_bias_type", BIAS_TYPE_INT32);
+        draft_set_int(draft, "quantized_bias_type", TENSOR_TYPE_INT32);
     else
         draft_unset(draft, "quantized_bias_type");
     if (layer.bias && (tensor_is_present(layer.bias) || kind == CONV || rng_one_in(draft->rng, 2)))

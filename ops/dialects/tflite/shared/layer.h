@@ -30,7 +30,7 @@ void propose_tflite_layer(op_draft *draft, layer_kind kind);
 
 #define TFLITE_LAYER_NOTES                                                                         \
     "INT16 input takes INT8 weights; its 64-bit sum is rounded once, by a 16-bit multiplier. "     \
-    "The bias's scale is not checked. FP32 input with integer weights is refused. " SUM_NOTES
+    "The bias's scale is not checked. " SUM_NOTES
 
 /* These three serve ONE too. */
 

@@ -15,9 +15,6 @@ typedef struct {
     bool keep_num_dims, asymmetric_quantize_inputs, adj_x, adj_y;
 } layer_attrs;
 
-/* The schema's TensorType. */
-enum { BIAS_TYPE_UNSET = 0, BIAS_TYPE_INT32 = 2, BIAS_TYPE_INT64 = 4 };
-
 #define QUANTIZED_BIAS_TYPE_ATTR                                                                   \
     {                                                                                              \
         ATTR(layer_attrs, quantized_bias_type, ATTR_ENUM),                                         \

@@ -1,4 +1,4 @@
-/* The layout and resizing operators that ONE took from TensorFlow Lite. Each macro holds the fields
+/* The layout operators that ONE took from TensorFlow Lite. Each macro holds the fields
  * of op_def that the two dialects share; the functions are in the tflite operator's file. */
 #pragma once
 
@@ -98,29 +98,3 @@ void tflite_propose_concatenation(op_draft *draft);
                .names = NAMES("NONE"), .fallback = "NONE", .doc = "The kernel has no other."}),    \
     .infer = infer_concat, .prepare = tflite_prepare_concatenation,                                \
     .propose = tflite_propose_concatenation
-
-typedef struct {
-    bool align_corners, half_pixel_centers;
-} resize_options;
-
-bool tflite_infer_resize(op_ctx *ctx, op_node *node);
-void tflite_propose_resize(op_draft *draft);
-
-/* The distance in the input between neighbours in the output, on axis 1 or 2. */
-float tflite_resize_step(const op_node *node, int axis);
-
-#define TFLITE_RESIZE                                                                              \
-    .inputs = PORTS({"input", TYPE_T, 0, "[batch, height, width, channels]."},                     \
-                    {"size", TYPE_U, PORT_VALUE, "The new height and width."}),                    \
-    .types[TYPE_U].accepted = ON_I32,                                                              \
-    .attrs = ATTRS(resize_options,                                                                 \
-                   {ATTR(resize_options, align_corners, ATTR_BOOL), .fallback = "false",           \
-                    .doc = "The corner pixels of input and output coincide."},                     \
-                   {ATTR(resize_options, half_pixel_centers, ATTR_BOOL), .fallback = "false",      \
-                    .doc = "A pixel lies at its index plus 0.5."}),                                \
-    .propose = tflite_propose_resize
-
-/* ONE calls the optimized kernels of both. */
-bool tflite_infer_bilinear(op_ctx *ctx, op_node *node);
-bool tflite_bilinear_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool is_optimized);
-bool tflite_nearest_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool is_optimized);

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/mean.h"
 
 /* A scalar has no axis, and TensorFlow Lite then reads none. */
 static bool read_axes(op_ctx *ctx, const op_node *node, axis_set *axes)
@@ -160,7 +160,7 @@ bool tflite_mean_plan(op_ctx *ctx, const op_node *node, op_plan *plan, mean_reci
                                             [MEAN_TRUNCATED] = truncated,
                                             [MEAN_DIVIDED_AFTER] = divided_after};
     reduce_spec spec = {.kind = TALLY_SUM_IN_ORDER};
-    if (!read_axes(ctx, node, &spec.axes) || !require_symmetric_int16(ctx, node))
+    if (!read_axes(ctx, node, &spec.axes) || !require_symmetric_outside_micro(ctx, node))
         return false;
     size_t terms = reduced_count(&node->in[0].shape, spec.axes);
     if (!tensor_is_quantized(&node->in[0])) {

@@ -1,7 +1,4 @@
-#include <float.h>
-#include <math.h>
-
-#include "ops/dialects/tflite/shared/reductions.h"
+#include "ops/dialects/tflite/shared/pool.h"
 #include "ops/families/pool.h"
 
 static bool read_window(op_ctx *ctx, const op_node *node, const shape *in, window *w)
@@ -38,11 +35,9 @@ bool tflite_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kin
                       range_finder *find_range)
 {
     int activation = ((const pool_options *)node->attrs)->fused_activation_function;
-    float_range real = fused_float_range(activation);
+    float_range real = tflite_pool_is_delegated(node) ? open_float_range(activation)
+                                                      : fused_float_range(activation);
     code_range codes = {0};
-    if (tflite_pool_is_delegated(node))
-        real = (float_range){real.min == -FLT_MAX ? -INFINITY : real.min,
-                             real.max == FLT_MAX ? INFINITY : real.max};
     if (tensor_is_quantized(&node->out[0]) && !find_range(ctx, node, activation, &codes))
         return false;
     pool_spec spec = {.has_channels_last = true,

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "ops/dialects/tflite/shared/layout.h"
+#include "ops/dialects/tflite/shared/resize.h"
 
 bool tflite_infer_resize(op_ctx *ctx, op_node *node)
 {

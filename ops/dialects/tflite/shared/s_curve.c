@@ -157,8 +157,7 @@ bool s_curve_plan(op_ctx *ctx, const op_node *node, op_plan *plan, s_curve curve
     if (out->dtype == DT_I16)
         return word_plan(ctx, node, plan, curve);
     if (follows(node, ARITHMETIC_MICRO))
-        return require_micro_on(ctx, node, ON_F32 | ON_I8 | ON_I16) &&
-               micro_plan(ctx, node, plan, curve);
+        return micro_plan(ctx, node, plan, curve);
     if (curve == CURVE_LOGISTIC && tensor_scale(out) != 0x1p-8f)
         return refuse_output(ctx, out, "scale 0.00390625, which is 1/256");
     return delegated_table_plan(ctx, node, plan,

@@ -64,7 +64,7 @@ static int32_t fixed_code(const softmax_recipe *r, const row_scale *s, int32_t g
 static bool prepare_fixed(op_ctx *ctx, const op_node *node, float beta, softmax_recipe *r)
 {
     const tensor *in = &node->in[0];
-    bool is_single = node->arithmetic.id == ARITHMETIC_SINGLE_ROUNDING;
+    bool is_single = follows(node, ARITHMETIC_SINGLE_ROUNDING);
     double real = ldexp((double)beta * tensor_scale(in), 31 - DIFFERENCE_BITS);
     if (real <= 1)
         return fail_attribute(ctx, "beta",
@@ -193,7 +193,7 @@ static void fill_in_fp64(table16 *table, double (*function)(double), double firs
 
 static void prepare_wide(const op_node *node, float beta, softmax_recipe *r)
 {
-    bool is_micro = node->arithmetic.id == ARITHMETIC_MICRO;
+    bool is_micro = follows(node, ARITHMETIC_MICRO);
     const float steps = UINT16_MAX;
     table_span unit = table16_span(2 / steps, 0);
     if (is_micro) {

@@ -82,7 +82,8 @@ bool tflite_sum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, bool subtr
     code_sum sum = {.subtracts = subtracts};
     if (is_for_xnnpack(node, activation) && xnnpack_sum(node, activation, &sum))
         return code_sum_plan(ctx, node, plan, &sum);
-    if (!require_symmetric_int16(ctx, node) || !fused_code_range(ctx, node, activation, &sum.range))
+    if (!require_symmetric_outside_micro(ctx, node) ||
+        !fused_code_range(ctx, node, activation, &sum.range))
         return false;
     int shifts[2];
     if (is_wide && attrs->pot_scale_int16 && !is_micro && has_power_of_two_scales(node, shifts))

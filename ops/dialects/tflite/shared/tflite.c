@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "ops/quant/portable.h"
+
 const char *const fused_activation_names[] = {"NONE",     "RELU", "RELU_N1_TO_1", "RELU6", "TANH",
                                               "SIGN_BIT", NULL};
 
@@ -18,6 +20,13 @@ float_range fused_float_range(int activation)
     default:
         return (float_range){-FLT_MAX, FLT_MAX};
     }
+}
+
+float_range open_float_range(int activation)
+{
+    float_range range = fused_float_range(activation);
+    return (float_range){range.min == -FLT_MAX ? -INFINITY : range.min,
+                         range.max == FLT_MAX ? INFINITY : range.max};
 }
 
 bool fused_code_range(op_ctx *ctx, const op_node *node, int activation, code_range *range)
@@ -48,6 +57,24 @@ rescaler tflite_rescaler(const op_node *node, ratio_precision native, float a, f
     return rescaler_for(arithmetic, ROUND_DOUBLE, scale_ratio(arithmetic, native, a, b, c));
 }
 
+bool is_nearly_power_of_two(float scale, int *exponent)
+{
+    float logarithm = portable_log(scale) * (1 / portable_log(2));
+    *exponent = (int)roundf(logarithm);
+    return fabsf(logarithm - roundf(logarithm)) < 1e-3f;
+}
+
+bool require_below_one(op_ctx *ctx, const op_node *node, const rescaler *output)
+{
+    const tensor *out = &node->out[0];
+    return output->shift <= 0 ||
+           fail_quantization(ctx, out,
+                             "%s has scale %g, which makes the last multiplier %g, and the "
+                             "framework aborts unless that is below 1; give a scale above %g",
+                             out->name, tensor_scale(out), output->real,
+                             tensor_scale(out) * output->real);
+}
+
 static bool are_symmetric(op_ctx *ctx, const tensor *tensors, size_t count)
 {
     for (const tensor *t = tensors; t < tensors + count; t++)
@@ -61,13 +88,4 @@ bool require_symmetric_int16(op_ctx *ctx, const op_node *node)
 {
     return are_symmetric(ctx, node->in, node->input_count) &&
            are_symmetric(ctx, node->out, node->output_count);
-}
-
-bool require_arithmetic_on(op_ctx *ctx, const op_node *node, dtype_set reproduced)
-{
-    return dtype_in(node->in[0].dtype, reproduced) ||
-           fail(ctx, ERR_UNSUPPORTED, "/arithmetic",
-                "opserve has no %s arithmetic for it on %s; give another arithmetic%s%s",
-                arithmetic_names[node->arithmetic.id], dtype_name(node->in[0].dtype),
-                reproduced ? ", or " : "", reproduced ? dtypes_phrase(reproduced).text : "");
 }

@@ -8,9 +8,22 @@
 enum {
     TFLITE_BYTES = ON_I8 | ON_U8,
     TFLITE_CODES = TFLITE_BYTES | ON_I16,
+    MICRO_USUAL = ON_F32 | ON_I8 | ON_I16,
     TFLITE_ARITHMETICS =
         HAS_SINGLE_ROUNDING | HAS_OPTIMIZED | HAS_XNNPACK | HAS_LITERT | HAS_MICRO | HAS_CUSTOM,
+    /* For an operator that has no multiplier for a custom arithmetic to change. */
+    TFLITE_BUILDS = TFLITE_ARITHMETICS & ~HAS_CUSTOM,
 };
+
+/* For lacked_kernel.arithmetics. */
+enum {
+    IN_LITERT = HAS_LITERT,
+    IN_MICRO = HAS_MICRO,
+    OUTSIDE_MICRO = IN_ALL & ~IN_MICRO,
+};
+
+/* The schema's TensorType, for the attributes that name one. */
+enum { TENSOR_TYPE_INT32 = 2, TENSOR_TYPE_INT64 = 4 };
 
 /* Pieces of `verified`: TFLITE_RUN, then one for each further package that was run. */
 #define TFLITE_RUN "TensorFlow Lite 2.19.1: run."
@@ -46,6 +59,9 @@ typedef struct {
 /* An open end is at ±FLT_MAX, so that infinities are clamped too. */
 float_range fused_float_range(int activation);
 
+/* The same with its open ends at the infinities. */
+float_range open_float_range(int activation);
+
 /* output_range, narrowed by the activation. Refuses a bound beyond INT32, as TensorFlow Lite does.
  */
 bool fused_code_range(op_ctx *ctx, const op_node *node, int activation, code_range *range);
@@ -53,8 +69,11 @@ bool fused_code_range(op_ctx *ctx, const op_node *node, int activation, code_ran
 /* a * b / c with double rounding: the reference kernels' usual rescaler. */
 rescaler tflite_rescaler(const op_node *node, ratio_precision native, float a, float b, float c);
 
+/* Whether `scale` is near enough to 2^exponent for TensorFlow Lite to take it as that. */
+bool is_nearly_power_of_two(float scale, int *exponent);
+
+/* Refuses a last multiplier of 1 or more, on which the frameworks abort. */
+bool require_below_one(op_ctx *ctx, const op_node *node, const rescaler *output);
+
 /* Refuses a quantized INT16 input or output whose zero point is not 0. */
 bool require_symmetric_int16(op_ctx *ctx, const op_node *node);
-
-/* Refuses the case's arithmetic as `unsupported` unless input 0's datatype is in `reproduced`. */
-bool require_arithmetic_on(op_ctx *ctx, const op_node *node, dtype_set reproduced);

@@ -1,4 +1,4 @@
-"""Where the frameworks part from the pools, reductions and normalizations.
+"""Where onnxruntime or ONNX's evaluator parts from the pools, reductions and normalizations.
 
 An element is explained only if opserve's is right by a formula that is written here.
 """
@@ -8,7 +8,6 @@ from tensors import is_float
 
 from . import explains
 from .onnx_elementwise import ours_is, real
-from .tflite_elementwise import quantization, steps_apart
 
 HUGE = 1e15
 
@@ -60,15 +59,6 @@ def indexes(d, greatest):
     if d.attributes.get("storage_order"):
         x = x.transpose(0, 1, *range(x.ndim - 1, 1, -1))
     return np.where(d.ours < 0, greatest == -np.inf, x.ravel()[d.ours] == greatest)
-
-
-def tflite_taps(d, x, filler):
-    a, counts = d.attributes, d.ours.shape[1:3]
-    kernel, strides = (a["filter_height"], a["filter_width"]), (a["stride_h"], a["stride_w"])
-    before = same_padding(x.shape[1:3], counts, kernel, strides)
-    before = before if a.get("padding", "SAME") == "SAME" else (0, 0)
-    taps = windows(x.transpose(0, 3, 1, 2), kernel, strides, (1, 1), before, counts, filler)
-    return taps.transpose(0, 1, 3, 4, 2)
 
 
 def reduced(d, function, x):
@@ -200,60 +190,3 @@ def mean_folded_into_the_bias(d):
     is_large = ~(abs(mean * factor) + abs(x * factor) + abs(factor) < 50) | is_wild(variance)
     overflows = (abs(factor) > np.finfo(np.float32).max) & ~np.isfinite(real(d.ours))
     return is_large & (ours_is(d, (x - mean) * factor + bias) | overflows)
-
-
-@explains("tflite", "MAX_POOL_2D", "AVERAGE_POOL_2D")
-def special_floats_in_xnnpack(d):
-    """XNNPACK has its own results for windows with NaN, opposed infinities or tiny values."""
-    if d.arithmetic != "xnnpack" or d.ours.dtype != np.float32:
-        return False
-    taps = tflite_taps(d, d.inputs[0], 0)
-    both_tiny = np.maximum(abs(d.ours), abs(d.theirs)) < np.finfo(np.float32).tiny
-    is_unordered = np.isnan(taps).any(0) | np.isnan(d.ours)
-    return both_tiny | is_unordered | ((taps < -HUGE).sum(0) > 1)
-
-
-@explains("tflite", "STRIDED_SLICE")
-def empty_slice_in_xnnpack(d):
-    """XNNPACK takes a length of 0 to mean the whole axis."""
-    return d.arithmetic == "xnnpack" and d.ours.size == 0
-
-
-@explains("tflite circle", "RESIZE_BILINEAR")
-def doubling_by_halves(d):
-    """To double an FP32 image the optimized kernel halves sums, which meet infinity elsewhere."""
-    is_optimized = d.arithmetic == "optimized" or d.case["op"].startswith("circle")
-    doubles = d.ours.shape[1:3] == tuple(2 * size for size in d.inputs[0].shape[1:3])
-    applies = is_optimized and doubles and not any(d.attributes.values())
-    return applies & ~(np.isfinite(d.ours) & np.isfinite(d.theirs))
-
-
-@explains("tflite litert circle", "ARG_MAX")
-def nan_in_the_vector_loop(d):
-    """Along the last axis, the vector loop has no rule for NaN."""
-    x = d.inputs[0]
-    axis = d.inputs[1].item() % x.ndim
-    is_vectorized = x.shape[axis] >= 4 and np.prod(x.shape[axis + 1 :]) == 1
-    return is_vectorized & np.isnan(x).any(axis)
-
-
-@explains("circle", "AveragePool2D", "MaxPool2D")
-def no_lowest_code(d):
-    """ONE's signed activation ranges start one above the lowest code."""
-    if d.ours.dtype.kind != "i":
-        return False
-    return (d.theirs == np.iinfo(d.ours.dtype).min) & (steps_apart(d) == 1)
-
-
-@explains("circle", "Mean")
-def older_rounding(d):
-    """ONE's quantized means are not those of TensorFlow Lite 2.19."""
-    x, axes = d.inputs[0], tuple(d.inputs[1])
-    if is_float(x.dtype):
-        return False
-    (scale, zero), (out_scale, out_zero) = map(
-        quantization, (d.case["inputs"][0], *d.case["outputs"])
-    )
-    exact = (x.mean(axes).reshape(d.ours.shape) - zero) * scale / out_scale + out_zero
-    codes = np.iinfo(x.dtype)
-    return (steps_apart(d) <= 2) & (abs(d.ours - exact.clip(codes.min, codes.max)) <= 1.25)
