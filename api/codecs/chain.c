@@ -25,7 +25,7 @@ static bool add_part(byte_chain *chain, const char *bytes, size_t size)
 void chain_start_part(byte_chain *chain, const void *bytes, size_t size)
 {
     if (!chain->room || size > (size_t)(chain->room_end - chain->room)) {
-        size_t room = size + FIRST_ROOM + (chain->size < LARGEST_ROOM ? chain->size : LARGEST_ROOM);
+        size_t room = size + FIRST_ROOM + smaller(chain->size, LARGEST_ROOM);
         chain->ends_in_room = false;
         chain->room = ctx_alloc(chain->ctx, room, 1);
         if (!chain->room)

@@ -244,9 +244,8 @@ static void write_segments(void *state, size_t begin, size_t end, size_t worker)
 
 bool json_data_write(byte_chain *out, const tensor *t)
 {
-    size_t count = tensor_count(t), segments = (count + SEGMENT - 1) / SEGMENT;
-    size_t room =
-        (count < SEGMENT ? count : SEGMENT) * (number_width(t->dtype) + 1) + NUMBER_TEXT_SIZE;
+    size_t count = tensor_count(t), segments = parts_of(count, SEGMENT);
+    size_t room = smaller(count, SEGMENT) * (number_width(t->dtype) + 1) + NUMBER_TEXT_SIZE;
     writer w = {t, count, room, ctx_alloc(out->ctx, segments, room),
                 ctx_alloc(out->ctx, segments, sizeof(size_t))};
     if (!w.text || !w.sizes ||

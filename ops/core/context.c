@@ -122,8 +122,7 @@ static void claim_chunks(void *shared, size_t worker)
         size_t begin = atomic_fetch_add_explicit(&job->next, job->chunk, memory_order_relaxed);
         if (begin >= job->count)
             return;
-        size_t left = job->count - begin;
-        job->task(job->state, begin, begin + (left < job->chunk ? left : job->chunk), worker);
+        job->task(job->state, begin, begin + smaller(job->count - begin, job->chunk), worker);
     }
 }
 

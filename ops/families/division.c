@@ -15,8 +15,7 @@ static size_t find_zero(op_ctx *ctx, const tensor *t)
     for (size_t at = 0; at < count; at += BLOCK) {
         uint64_t widened[BLOCK];
         uint8_t flags[BLOCK];
-        row r = {
-            count - at < BLOCK ? count - at : BLOCK, {(const char *)t->data + at * size}, widened};
+        row r = {smaller(count - at, BLOCK), {(const char *)t->data + at * size}, widened};
         if (lane != t->dtype) {
             KERNEL(ctx->isa, convert)->rows[t->dtype][lane](&r);
             r.in[0] = widened;
@@ -30,32 +29,21 @@ static size_t find_zero(op_ctx *ctx, const tensor *t)
     return count;
 }
 
-static bool execute(op_ctx *ctx, const op_node *node, const void *state)
+static bool check_divisor(op_ctx *ctx, const op_node *node)
 {
-    const op_plan *unchecked = state;
     const tensor *divisor = &node->in[1];
     size_t zero = find_zero(ctx, divisor);
-    if (zero < tensor_count(divisor))
-        return fail_data(ctx, divisor,
-                         "element %zu of %s is 0, and an integer division by zero has no result; "
-                         "give another divisor, or floats",
-                         zero, divisor->name);
-    return unchecked->execute(ctx, node, unchecked->state);
-}
-
-static void trace_one(const op_node *node, const void *state, size_t index, op_trace *trace)
-{
-    const op_plan *unchecked = state;
-    unchecked->trace(node, unchecked->state, index, trace);
+    return zero == tensor_count(divisor) ||
+           fail_data(ctx, divisor,
+                     "element %zu of %s is 0, and an integer division by zero has no result; "
+                     "give another divisor, or floats",
+                     zero, divisor->name);
 }
 
 bool division_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel)
 {
-    if (!elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel}))
-        return false;
-    if (dtype_in(node->in[1].dtype, ON_INTEGERS))
-        *plan = (op_plan){ctx_copy(ctx, plan, sizeof *plan), execute, trace_one};
-    return plan->state != NULL;
+    return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel}) &&
+           (!dtype_in(node->in[1].dtype, ON_INTEGERS) || plan_with_check(ctx, plan, check_divisor));
 }
 
 void propose_division(op_draft *draft)

@@ -48,3 +48,8 @@ size_t elementwise_source(const op_plan *plan, size_t input, size_t index);
 
 /* Whether the plan is elementwise and would give its output these bits, which are as many. */
 bool elementwise_gives(op_ctx *ctx, const op_node *node, const op_plan *plan, const void *expected);
+
+typedef bool input_check(op_ctx *ctx, const op_node *node);
+
+/* Makes a finished plan run `check` on the inputs' values each time, before it executes. */
+bool plan_with_check(op_ctx *ctx, op_plan *plan, input_check *check);

@@ -35,8 +35,3 @@ bool estimate_args_for(const code_estimate *estimate, const code_range *range, e
 bool estimated_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const elementwise_spec *spec,
                     const row_kernel *kernel, const code_estimate *estimate,
                     const code_range *range);
-
-typedef bool input_check(op_ctx *ctx, const op_node *node);
-
-/* Makes a finished plan run `check` on the inputs' values each time, before it executes. */
-bool plan_with_check(op_ctx *ctx, op_plan *plan, input_check *check);

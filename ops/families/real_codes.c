@@ -119,7 +119,7 @@ static void dequantize_row(const row *r)
         const bool distributes = at < c->distributed;
         size_t alike = distributes ? c->distributed - at : c->channel_span - at % c->channel_span;
         const dequantize_args args = dequantize_args_at(c, at);
-        const row part = {alike < r->count - done ? alike : r->count - done,
+        const row part = {smaller(alike, r->count - done),
                           {(const char *)r->in[0] + done * dtype_size(c->codes.dtype)},
                           (float *)r->out + done,
                           &args};

@@ -82,8 +82,8 @@ static void reduce_task(void *state, size_t begin, size_t end, size_t worker)
     const reduce_job *job = state;
     size_t inner = job->plan->view.inner;
     while (begin < end) {
-        size_t count = end - begin < BLOCK ? end - begin : BLOCK, left = inner - begin % inner;
-        count = inner > 1 && left < count ? left : count;
+        size_t count = smaller(end - begin, BLOCK);
+        count = inner > 1 ? smaller(count, inner - begin % inner) : count;
         reduce_block(job, begin, count);
         begin += count;
     }

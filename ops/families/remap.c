@@ -35,7 +35,7 @@ static void copy_blocks(void *state, size_t begin, size_t end, size_t worker)
     size_t line_bytes = (size_t)map->from.dims[job->axis] * job->block;
     while (begin < end) {
         size_t first = begin % length;
-        size_t count = length - first < end - begin ? length - first : end - begin;
+        size_t count = smaller(length - first, end - begin);
         job->kernels->pick(job->to + begin * job->block,
                            job->from + source_of(map, job->axis, begin / length) * line_bytes,
                            map->sources[job->axis] + first, count, job->block);

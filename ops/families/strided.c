@@ -86,7 +86,7 @@ static void copy_bands(void *state, size_t begin, size_t end, size_t worker)
         job->kernel(&(copy_plane){
             .to = job->to + to * job->element_size,
             .from = job->from + (ptrdiff_t)(from * job->element_size),
-            .rows = (ptrdiff_t)(left < job->band_rows ? left : job->band_rows),
+            .rows = (ptrdiff_t)smaller(left, job->band_rows),
             .columns = (ptrdiff_t)columns->count,
             .to_row = (ptrdiff_t)rows->to,
             .to_column = (ptrdiff_t)columns->to,
@@ -113,7 +113,7 @@ bool strided_copy(op_ctx *ctx, const strided_move *move, size_t element_size, co
     choose_rows(&job);
     size_t columns = job.axes[0].count, rows = job.axes[1].count;
     job.band_rows = BAND_ROWS * (1 + BAND_ELEMENTS / BAND_ROWS / columns);
-    job.bands = (rows + job.band_rows - 1) / job.band_rows;
+    job.bands = parts_of(rows, job.band_rows);
     size_t items = count / columns / rows * job.bands;
     return parallel_for(ctx, items, count / items, copy_bands, &job);
 }

@@ -7,7 +7,8 @@
 
 static int64_t divide_up(int64_t a, int64_t b)
 {
-    return (a + b - 1) / b;
+    /* Pools come here for each line, mostly with no dilation, and a division is slow. */
+    return b == 1 ? a : (a + b - 1) / b;
 }
 
 static void pad_to_same(window_axis *a, window_padding padding)

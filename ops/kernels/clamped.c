@@ -47,8 +47,7 @@ UNARY_ROW(sixth_last, NO_ARGS, float, float, (x * from_zero_to(x + 3, 6)) * (1.0
 static void by_sixth_row(const row *r)
 {
     size_t boundary = (size_t)((const real_args *)r->args)->alpha;
-    size_t head = boundary > r->position ? boundary - r->position : 0;
-    head = head < r->count ? head : r->count;
+    size_t head = boundary > r->position ? smaller(boundary - r->position, r->count) : 0;
     sixth_first(&(row){head, {r->in[0]}, r->out});
     sixth_last(&(row){r->count - head, {(const float *)r->in[0] + head}, (float *)r->out + head});
 }

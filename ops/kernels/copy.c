@@ -5,13 +5,11 @@
 #include "ops/kernels/row.h"
 #include "ops/kernels/simd/transpose.h"
 
-/* These are inlined so that `size`, and any step that the caller has fixed, become constants. */
-#define SPECIALIZED __attribute__((always_inline)) static inline
-
 /* Colour images change layout more often than anything else, and are too narrow for tiles. */
 enum { COLOURS = 3 };
 
-SPECIALIZED void one_by_one(copy_plane p, ptrdiff_t size)
+/* These are inlined so that `size`, and any step that the caller has fixed, become constants. */
+ALWAYS_INLINE void one_by_one(copy_plane p, ptrdiff_t size)
 {
     char *restrict to = p.to;
     const char *restrict from = p.from;
@@ -22,7 +20,7 @@ SPECIALIZED void one_by_one(copy_plane p, ptrdiff_t size)
 }
 
 /* For a plane at least one tile high and wide. The last tiles overlap their neighbours. */
-SPECIALIZED void by_tiles(copy_plane p, ptrdiff_t size)
+ALWAYS_INLINE void by_tiles(copy_plane p, ptrdiff_t size)
 {
     const ptrdiff_t side = SIMD_TILE((size_t)size);
     for (ptrdiff_t column = 0; column < p.columns; column += side) {
@@ -36,7 +34,7 @@ SPECIALIZED void by_tiles(copy_plane p, ptrdiff_t size)
     }
 }
 
-SPECIALIZED void transposed(copy_plane p, ptrdiff_t size)
+ALWAYS_INLINE void transposed(copy_plane p, ptrdiff_t size)
 {
     const ptrdiff_t side = SIMD_TILE((size_t)size);
     if (side > 0 && p.rows >= side && p.columns >= side)
@@ -49,7 +47,7 @@ SPECIALIZED void transposed(copy_plane p, ptrdiff_t size)
         one_by_one(p, size);
 }
 
-SPECIALIZED void any_plane(copy_plane p, ptrdiff_t size)
+ALWAYS_INLINE void any_plane(copy_plane p, ptrdiff_t size)
 {
     if (p.to_column == 1 && p.from_column == 1)
         for (ptrdiff_t r = 0; r < p.rows; r++)
@@ -70,8 +68,8 @@ SPECIALIZED void any_plane(copy_plane p, ptrdiff_t size)
     }
 EACH_UNSIGNED(PLANE, )
 
-SPECIALIZED void pick_blocks(char *to, const char *from, const int64_t *sources, size_t count,
-                             size_t size)
+ALWAYS_INLINE void pick_blocks(char *to, const char *from, const int64_t *sources, size_t count,
+                               size_t size)
 {
     for (size_t i = 0; i < count; i++)
         memcpy(to + i * size, from + (size_t)sources[i] * size, size);

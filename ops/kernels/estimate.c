@@ -24,11 +24,11 @@ static inline int32_t estimate(const estimate_args *a, estimate_form form, float
     return (int32_t)(v == v ? v : 0);
 }
 
-static ALWAYS_INLINE void estimate_row(const row *r, estimate_form form, dtype type)
+ALWAYS_INLINE void estimate_row(const row *r, estimate_form form, dtype type)
 {
     const estimate_args a = *(const estimate_args *)r->args;
     for (size_t start = simd_estimate(r, &a, form, type); start < r->count; start += GROUP) {
-        const size_t count = r->count - start < GROUP ? r->count - start : GROUP;
+        const size_t count = smaller(r->count - start, GROUP);
         int32_t fixed[GROUP];
         for (size_t i = 0; i < count; i++)
             fixed[i] = form == FORM_QUANTIZE
@@ -51,7 +51,7 @@ static ALWAYS_INLINE void estimate_row(const row *r, estimate_form form, dtype t
         estimate_row(r, form, type);                                                               \
     }
 
-static ALWAYS_INLINE void dequantize_row(const row *r, dtype type, bool is_centred)
+ALWAYS_INLINE void dequantize_row(const row *r, dtype type, bool is_centred)
 {
     const dequantize_args a = *(const dequantize_args *)r->args;
     /* Codes and zero points are exact in FP32, as is their difference, and adding -0 is no step. */

@@ -7,7 +7,7 @@
 #ifdef __AVX2__
 #include "ops/kernels/simd/float_tiles.h"
 #else
-SPECIALIZED void sum_rows(const tile *t, size_t lane_step)
+ALWAYS_INLINE void sum_rows(const tile *t, size_t lane_step)
 {
     for (size_t row = 0; row < t->rows; row++) {
         float sums[LANES] = {0};
@@ -38,7 +38,8 @@ static bool transpose(const block_copy *b)
 }
 #endif
 
-SPECIALIZED void finish_lanes(tile_output o, size_t lanes, const float *bias, float min, float max)
+ALWAYS_INLINE void finish_lanes(tile_output o, size_t lanes, const float *bias, float min,
+                                float max)
 {
     for (size_t row = 0; row < o.rows; row++) {
         const float *sums = (const float *)o.sums + row * LANES;

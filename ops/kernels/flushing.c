@@ -25,7 +25,7 @@ static void flushing_row(const row *r)
     const flushing_args *a = r->args;
     float copies[2][BLOCK];
     for (size_t at = 0; at < r->count; at += BLOCK) {
-        const size_t count = r->count - at < BLOCK ? r->count - at : BLOCK;
+        const size_t count = smaller(r->count - at, BLOCK);
         float *out = (float *)r->out + at;
         for (size_t k = 0; k < a->operands; k++)
             flush_row(&(row){count, {(const float *)r->in[k] + at}, copies[k]});

@@ -72,7 +72,7 @@ enum { BLOCK = 256 };
         const T *x = r->in[0], *y = r->in[1];                                                      \
         for (size_t at = 0; at < r->count; at += BLOCK) {                                          \
             T bases[BLOCK];                                                                        \
-            size_t count = r->count - at < BLOCK ? r->count - at : BLOCK;                          \
+            size_t count = smaller(r->count - at, BLOCK);                                          \
             affine_##suffix(&(row){count, {x + at}, bases, r->args});                              \
             ISA_NAME(power).on[type](&(row){count, {bases, y + at}, (T *)r->out + at});            \
         }                                                                                          \

@@ -6,15 +6,15 @@
 #ifdef __AVX2__
 #include "ops/kernels/simd/integer_tiles.h"
 #else
-SPECIALIZED void add_pair(uint32_t *sums, const int16_t *even, const int16_t *odd, size_t lane_step,
-                          const int16_t *w)
+ALWAYS_INLINE void add_pair(uint32_t *sums, const int16_t *even, const int16_t *odd,
+                            size_t lane_step, const int16_t *w)
 {
     for (size_t lane = 0; lane < LANES; lane++)
         sums[lane] += (uint32_t)(even[lane * lane_step] * w[2 * lane] +
                                  odd[lane * lane_step] * w[2 * lane + 1]);
 }
 
-SPECIALIZED void sum_rows(const tile *t, bool is_depthwise)
+ALWAYS_INLINE void sum_rows(const tile *t, bool is_depthwise)
 {
     for (size_t row = 0; row < t->rows; row++) {
         uint32_t sums[LANES];
@@ -91,8 +91,8 @@ static void lone_row(const tile *t, const int8_t *zero_points)
 }
 #endif
 
-SPECIALIZED void centre_rows(block_copy b, size_t columns, bool are_adjacent, uint8_t flip,
-                             int16_t zero_point)
+ALWAYS_INLINE void centre_rows(block_copy b, size_t columns, bool are_adjacent, uint8_t flip,
+                               int16_t zero_point)
 {
     for (size_t row = 0; row < b.rows; row++) {
         int16_t *to = (int16_t *)b.to + row * b.to_row_step;

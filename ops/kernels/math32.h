@@ -5,8 +5,7 @@
 #include <stddef.h>
 
 #include "ops/core/half.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "ops/kernels/per_isa.h"
 
 /* The polynomial in x with these coefficients, the constant first. */
 #define POLYNOMIAL(x, ...)                                                                         \

@@ -21,6 +21,9 @@
 #define ISA_EXPAND(name, suffix) ISA_PASTE(name, suffix)
 #define ISA_NAME(name) ISA_EXPAND(name, ISA_SUFFIX)
 
+/* For a function that a vectorized loop calls, or whose constant arguments must reach its loops. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* A float bound whose value the compiler cannot see. gcc clamps to a known one with several
  * comparisons and blends, but to an unknown one with one minimum or maximum. */
 #define OPAQUE(bound) ((bound) + opaque_zero)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ops/core/dtype.h"
+#include "ops/core/sizes.h"
 #include "ops/kernels/per_isa.h"
 
 enum { MAX_OPERANDS = 4 };

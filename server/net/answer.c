@@ -58,8 +58,7 @@ static bool check_size(request *r, size_t size)
 static size_t expected_memory(const request *r, size_t body_size)
 {
     size_t most = budget_ceiling(&r->service->budget) / 4 * 3;
-    size_t expected = body_size < most ? 2 * body_size + body_size / 8 : most;
-    return expected < most ? expected : most;
+    return body_size < most ? smaller(2 * body_size + body_size / 8, most) : most;
 }
 
 bool answer_admit(request *r, const request_head *head)

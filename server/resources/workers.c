@@ -135,7 +135,7 @@ thread_team *workers_start(size_t threads)
 {
     if (threads == 0)
         threads = machine_cores();
-    workers.team = (thread_team){threads < MAX_THREADS ? threads : MAX_THREADS, share};
+    workers.team = (thread_team){smaller(threads, MAX_THREADS), share};
     /* libuv reads this once, at the first job. */
     char size[24];
     snprintf(size, sizeof size, "%zu", 2 * workers.team.size - 1 + workers_spare());

@@ -5,11 +5,10 @@ import json
 import signal
 import socket
 import ssl
-import subprocess
 
 import numpy as np
 import pytest
-from harness import Server, cli
+from harness import Server, cli, self_signed
 from wire import (
     HALVE,
     SMALL_CASE,
@@ -210,10 +209,7 @@ def test_an_unusable_token_file_stops_the_start(tmp_path, content):
 
 
 def test_tls(tmp_path):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
-    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     trust = ssl.create_default_context(cafile=certificate)
     request, expected = halving(4 << 20)
     with Server("--tls-cert", certificate, "--tls-key", key, "--max-body", "5M") as server:

@@ -3,8 +3,6 @@
 
 #include "ops/kernels/estimate.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 typedef enum { FORM_SUM, FORM_PRODUCT, FORM_QUANTIZE } estimate_form;
 
 /* Elements that are tested for doubt together, before any of them is stored. */
@@ -26,7 +24,7 @@ static void settle(const row *r, size_t start, size_t count, int32_t *fixed)
 #ifdef __AVX2__
 #include <immintrin.h>
 
-static ALWAYS_INLINE __m256 load_eight(const void *data, dtype type, size_t i)
+ALWAYS_INLINE __m256 load_eight(const void *data, dtype type, size_t i)
 {
     if (type == DT_F32)
         return _mm256_loadu_ps((const float *)data + i);
@@ -40,8 +38,8 @@ static ALWAYS_INLINE __m256 load_eight(const void *data, dtype type, size_t i)
 
 /* Handles whole vectors, and returns how many elements that was. The compiler's own loop would
  * widen in two steps. */
-static ALWAYS_INLINE size_t simd_dequantize(const row *given, dtype type, float centre, float scale,
-                                            float offset)
+ALWAYS_INLINE size_t simd_dequantize(const row *given, dtype type, float centre, float scale,
+                                     float offset)
 {
     const row r = *given;
     size_t i = 0;
@@ -53,8 +51,8 @@ static ALWAYS_INLINE size_t simd_dequantize(const row *given, dtype type, float 
 
 /* NaN and overflow convert to INT32_MIN, whose fractional part is in doubt. So bytes, which seldom
  * overflow, can wait for a cheaper clamp in store_group. */
-static ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a,
-                                            estimate_form form, dtype type, size_t i)
+ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a, estimate_form form,
+                                     dtype type, size_t i)
 {
     __m256 x = load_eight(r->in[0], form == FORM_QUANTIZE ? DT_F32 : type, i);
     __m256 rest = _mm256_set1_ps(a->offset);
@@ -70,8 +68,8 @@ static ALWAYS_INLINE __m256i estimate_eight(const row *r, const estimate_args *a
     return _mm256_cvttps_epi32(v);
 }
 
-static ALWAYS_INLINE void store_group(void *out, const estimate_args *args, dtype type, size_t i,
-                                      __m256i a, __m256i b, __m256i c, __m256i d)
+ALWAYS_INLINE void store_group(void *out, const estimate_args *args, dtype type, size_t i,
+                               __m256i a, __m256i b, __m256i c, __m256i d)
 {
     __m256i front = _mm256_packs_epi32(_mm256_srai_epi32(a, 16), _mm256_srai_epi32(b, 16));
     __m256i back = _mm256_packs_epi32(_mm256_srai_epi32(c, 16), _mm256_srai_epi32(d, 16));
@@ -92,8 +90,8 @@ static ALWAYS_INLINE void store_group(void *out, const estimate_args *args, dtyp
 }
 
 /* Handles the whole groups, and returns how many elements that was. */
-static ALWAYS_INLINE size_t simd_estimate(const row *given, const estimate_args *a,
-                                          estimate_form form, dtype type)
+ALWAYS_INLINE size_t simd_estimate(const row *given, const estimate_args *a, estimate_form form,
+                                   dtype type)
 {
     const row r = *given;
     size_t i = 0;

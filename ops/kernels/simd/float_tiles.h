@@ -5,8 +5,8 @@
 
 #include "ops/kernels/simd/tile_rows.h"
 
-SPECIALIZED void store_sums(const tile *t, size_t first, size_t rows, const __m256 *low,
-                            const __m256 *high)
+ALWAYS_INLINE void store_sums(const tile *t, size_t first, size_t rows, const __m256 *low,
+                              const __m256 *high)
 {
     float *sums = (float *)t->sums + first * LANES;
     UNROLLED for (size_t r = 0; r < rows; r++)
@@ -16,7 +16,7 @@ SPECIALIZED void store_sums(const tile *t, size_t first, size_t rows, const __m2
     }
 }
 
-SPECIALIZED void sum_rows(const tile *t, size_t first, size_t rows, bool is_depthwise)
+ALWAYS_INLINE void sum_rows(const tile *t, size_t first, size_t rows, bool is_depthwise)
 {
     __m256 low[DENSE_ROWS], high[DENSE_ROWS];
     const float *x[DENSE_ROWS], *w = t->weights;

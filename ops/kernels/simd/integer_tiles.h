@@ -27,7 +27,7 @@ static inline __m256i add_products(__m256i sum, __m256i pairs, __m256i weights)
     return sum;
 }
 
-SPECIALIZED void dense_rows(const tile *t, size_t first, size_t rows)
+ALWAYS_INLINE void dense_rows(const tile *t, size_t first, size_t rows)
 {
     __m256i low[DENSE_ROWS], high[DENSE_ROWS];
     const int16_t *x[DENSE_ROWS], *w = t->weights;
@@ -65,7 +65,7 @@ static inline __m256i load_quarters(const void *from, size_t first)
     return _mm256_loadu2_m128i((const __m128i *)from + first + 2, (const __m128i *)from + first);
 }
 
-SPECIALIZED void depthwise_rows(const tile *t, size_t first, size_t rows)
+ALWAYS_INLINE void depthwise_rows(const tile *t, size_t first, size_t rows)
 {
     __m256i low[DEPTHWISE_ROWS], high[DEPTHWISE_ROWS];
     const int16_t *x[DEPTHWISE_ROWS], *w = t->weights;
@@ -124,7 +124,7 @@ static inline vector_rescaler load_rescaler(const lane_rescalers *r, size_t lane
 }
 
 /* Except by ratio, each four lanes come out in the order 0, 2, 1, 3. */
-SPECIALIZED __m256i rescale_lanes(const int32_t *sums, const vector_rescaler *r, rescaling how)
+ALWAYS_INLINE __m256i rescale_lanes(const int32_t *sums, const vector_rescaler *r, rescaling how)
 {
     __m256i x = load(sums);
     if (how == BY_RATIO)
@@ -155,7 +155,7 @@ static inline void store_codes(uint8_t *to, __m128i codes, size_t lanes)
     }
 }
 
-SPECIALIZED void requantize_rows(tile_output o, const lane_rescalers *r, rescaling how)
+ALWAYS_INLINE void requantize_rows(tile_output o, const lane_rescalers *r, rescaling how)
 {
     const vector_rescaler low = load_rescaler(r, 0), high = load_rescaler(r, 8);
     const __m256i zero_point = _mm256_set1_epi16(r->zero_point);
@@ -195,8 +195,8 @@ static void requantize(const tile_output *o, const lane_rescalers *r)
 }
 
 /* Converts as many as fill whole registers or half a one, and returns their number. */
-SPECIALIZED size_t centre_vectors(int16_t *to, const uint8_t *from, size_t count, uint8_t flip,
-                                  int16_t zero_point)
+ALWAYS_INLINE size_t centre_vectors(int16_t *to, const uint8_t *from, size_t count, uint8_t flip,
+                                    int16_t zero_point)
 {
     const __m128i flips = _mm_set1_epi8((char)flip);
     const __m256i zero = _mm256_set1_epi16(zero_point);

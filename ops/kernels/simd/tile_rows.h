@@ -3,8 +3,6 @@
 
 #include "ops/kernels/tiles.h"
 
-/* For a function whose constant arguments must reach its loops, so that they unroll. */
-#define SPECIALIZED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /* Two registers a row leave four of AVX2's sixteen for the operands. */

@@ -25,8 +25,8 @@ static inline __m128i interleave_high(__m128i a, __m128i b, size_t size)
 }
 
 /* log2(side) perfect shuffles transpose a square. The steps between its lines are in bytes. */
-__attribute__((always_inline)) static inline void
-simd_transpose_tile(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t size)
+ALWAYS_INLINE void simd_transpose_tile(char *to, ptrdiff_t to_step, const char *from,
+                                       ptrdiff_t from_step, size_t size)
 {
     const ptrdiff_t side = SIMD_TILE(size);
     __m128i lines[16], shuffled[16];

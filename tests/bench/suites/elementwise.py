@@ -57,7 +57,7 @@ def float_workloads(size):
         "Sub, per channel, channels last": both("Sub", "SUB", last, channels),
         "Sub, per channel, channels first": both("Sub", "SUB", first, channels[:, None]),
         "Mul by a scalar": both("Mul", "MUL", x, step),
-        "Div": both("Div", "DIV", x, y),
+        "Div": both("Div", "DIV", x, abs(y) + 1),
         "Max": both("Max", "MAXIMUM", x, y),
         "Squared difference": [case("tflite.SQUARED_DIFFERENCE", x, y)],
         "Abs": both("Abs", "ABS", x),
