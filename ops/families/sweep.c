@@ -6,8 +6,10 @@
 #include "ops/kernels/convert.h"
 
 enum {
-    BLOCK = 1024,            /* elements: a few blocks fit in the first-level cache */
-    STREAMED_BLOCK = 1024,   /* bytes: short, so that reads and writes of memory overlap */
+    BLOCK = 1024,         /* elements: a few blocks fit in the first-level cache */
+    STREAMED_BLOCK = 512, /* bytes: short, so that reads and writes of memory overlap */
+    READ_AHEAD = 2048,    /* bytes: enough to cover memory's latency */
+    CACHE_LINE = 64,
     LONG_ROW = 96,           /* from here, a call for each row is cheaper than copying rows */
     STREAMED_FROM = 16 << 20 /* bytes of a result that would only flush the cache */
 };
@@ -81,6 +83,16 @@ static bool find_conversion(op_ctx *ctx, dtype from, dtype to, row_fn **conversi
                 dtype_name(to));
 }
 
+/* Short blocks slow the kernels that narrow, widen or work on codes by more than streaming saves.
+ */
+static bool repays_streaming(const sweep *s)
+{
+    bool keeps_width = false;
+    for (size_t i = 0; i < s->operand_count; i++)
+        keeps_width |= s->operands[i].size == s->out_size;
+    return keeps_width && s->out_size >= sizeof(float) && s->count >= STREAMED_FROM / s->out_size;
+}
+
 const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
                            const sweep_port *operands, size_t count, const sweep_port *result)
 {
@@ -107,9 +119,9 @@ const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
             s->block = BLOCK;
         s->stops_at_rows |= o->pattern == READ_BY_ROWS && s->dims[s->rank - 1] >= LONG_ROW;
     }
-    if (bytes->stream && s->count >= STREAMED_FROM / s->out_size) {
+    if (bytes->stream && repays_streaming(s)) {
         s->stream = bytes->stream;
-        s->block = smaller(BLOCK, STREAMED_BLOCK / s->out_size);
+        s->block = STREAMED_BLOCK / s->out_size;
     }
     return s;
 }
@@ -188,6 +200,10 @@ static const void *read_block(const sweep *s, const operand *o, const char *data
         return stage->lanes.bytes + index % o->period * o->lane_size;
     if (o->pattern == READ_BY_ROWS && !s->stops_at_rows)
         return expand(s, o, data, index, count, &stage->lanes, spare);
+
+    if (s->stream && o->pattern == READ_FLAT && s->count - index >= count + READ_AHEAD)
+        for (size_t at = 0; at < count * o->size; at += CACHE_LINE)
+            __builtin_prefetch(data + index * o->size + READ_AHEAD + at, 0, 2);
 
     size_t coordinates[MAX_RANK];
     size_t offset = o->pattern == READ_FLAT ? index : locate(s, o, index, coordinates);

@@ -32,6 +32,8 @@ static inline size_t simd_look_up(size_t count, const uint8_t *in, uint8_t *out,
             low = _mm256_xor_si256(low, _mm256_shuffle_epi8(slices[k], index));
             high = _mm256_xor_si256(high, _mm256_shuffle_epi8(slices[k + 8], index));
             index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
+            /* Keeps the compiler from regrouping the chain, which would spill the shuffles. */
+            __asm__ volatile("" : "+x"(low), "+x"(high), "+x"(index));
         }
         _mm256_storeu_si256((void *)(out + i), _mm256_blendv_epi8(low, high, codes));
     }

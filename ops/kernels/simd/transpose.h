@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "ops/kernels/per_isa.h"
+
 #ifdef __AVX2__
 #include <immintrin.h>
 
