@@ -44,6 +44,8 @@ ALWAYS_INLINE void finish_lanes(tile_output o, size_t lanes, const float *bias, 
     for (size_t row = 0; row < o.rows; row++) {
         const float *sums = (const float *)o.sums + row * LANES;
         float *out = (float *)o.out + row * o.row_step;
+        /* Unrolled first, as gcc would have it, this loop stays scalar. */
+#pragma GCC unroll 2
         INDEPENDENT for (size_t lane = 0; lane < lanes; lane++)
         {
             float value = sums[lane] + bias[lane];
