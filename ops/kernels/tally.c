@@ -1,5 +1,6 @@
 #include "ops/kernels/tally.h"
 
+#include "ops/core/sizes.h"
 #include "ops/kernels/partials.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T and Total are types */
@@ -53,6 +54,19 @@
         }                                                                                          \
     }
 
+/* Bytes are first summed in 16 bits, which takes half the vectors and a third of the widening. */
+#define BYTE_SUM(name, T)                                                                          \
+    TALLY(name##_plainly, T, uint32_t, COMBINE_SUM, 1)                                             \
+    ACROSS(name##_briefly, T, int16_t, COMBINE_SUM, 1)                                             \
+    static void name##_across(const tally_span *span)                                              \
+    {                                                                                              \
+        sum_bytes(span, name##_plainly_across, name##_briefly_across);                             \
+    }                                                                                              \
+    static void name##_along(void *totals, const void *in, size_t rows, size_t length)             \
+    {                                                                                              \
+        name##_plainly_along(totals, in, rows, length);                                            \
+    }
+
 #define DIVIDE(name, Total, formula)                                                               \
     static void name(void *totals, size_t count, size_t terms)                                     \
     {                                                                                              \
@@ -61,10 +75,31 @@
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+typedef void across_fn(const tally_span *span);
+
+static void sum_bytes(const tally_span *s, across_fn *plainly, across_fn *briefly)
+{
+    enum { FEWEST_TERMS = 6, MOST_TERMS = INT16_MAX / UINT8_MAX, MOST_TOTALS = 512 };
+    if (s->length < FEWEST_TERMS || s->groups > 1 || s->count > MOST_TOTALS) {
+        plainly(s);
+        return;
+    }
+    uint32_t *totals = s->totals;
+    for (size_t j = 0; j < s->length; j += MOST_TERMS) {
+        int16_t partials[MOST_TOTALS] = {0};
+        briefly(&(tally_span){partials, (const char *)s->in + j * s->stride, 1, 0, s->count,
+                              s->step, smaller(s->length - j, MOST_TERMS), s->stride});
+        for (size_t i = 0, count = s->count; i < count; i++) {
+            int32_t partial = partials[i];
+            totals[i] += (uint32_t)partial;
+        }
+    }
+}
+
 TALLY(sum_f32, float, double, COMBINE_SUM, 2)
 TALLY(sum_f64, double, double, COMBINE_SUM, 1)
-TALLY(sum_i8, int8_t, uint32_t, COMBINE_SUM, 1)
-TALLY(sum_u8, uint8_t, uint32_t, COMBINE_SUM, 1)
+BYTE_SUM(sum_i8, int8_t)
+BYTE_SUM(sum_u8, uint8_t)
 TALLY(sum_i16, int16_t, uint32_t, COMBINE_SUM, 1)
 TALLY(sum_64, uint64_t, uint64_t, COMBINE_SUM, 1)
 
