@@ -16,7 +16,7 @@ static op_entry entries[] = {
 #undef OPERATOR
 };
 
-enum { MAX_SUGGESTIONS = 5 };
+enum { MAX_SUGGESTIONS = 5, SHORTEST_PART = 4 };
 
 /* A name too long for the key matches nothing: no entry's key fills it. */
 static void fold(const char *name, char *key, size_t size)
@@ -59,7 +59,8 @@ const op_entry *registry_at(size_t index)
     return &indexed_entries()[index];
 }
 
-/* The operators whose bare names are nearest to that of `name`, if any is near. */
+/* The operators whose bare names are nearest to that of `name`, if any is near. A name that
+ * contains it is near. */
 static phrase nearest_operators(const char *name)
 {
     const char *dot = strrchr(name, '.'), *bare = dot ? dot + 1 : name;
@@ -67,6 +68,8 @@ static phrase nearest_operators(const char *name)
     size_t count = 0, best = 1 + strnlen(bare, sizeof entries->key) / 3;
     for (const op_entry *op = entries; op < entries + COUNT_OF(entries); op++) {
         size_t distance = name_distance(bare, op->versions->name);
+        if (distance > 1 && strlen(bare) >= SHORTEST_PART && strcasestr(op->versions->name, bare))
+            distance = 1;
         if (distance < best) {
             best = distance;
             count = 0;

@@ -257,3 +257,11 @@ def test_a_value_in_place_of_an_object_is_shown_the_keys(server):
     assert_refused(post_data(server, "INT8", "[1]", ', "tolerance": 1'), "malformed", '{"ulp"')
     reply = server.post("/api/v1/run", {"op": "Log1p", "inputs": [[1, 2]]})
     assert_refused(reply, "malformed", "/inputs/0", '"data"')
+
+
+@pytest.mark.parametrize(
+    ("given", "offered"),
+    [("leaky", "mindspore.LeakyRelu"), ("onnx.Sofmax", "onnx.Softmax"), ("PRELU", "tflite.PRELU")],
+)
+def test_an_unknown_operator_is_offered_near_ones(server, given, offered):
+    assert_refused(server.post("/api/v1/run", {"op": given}), "unknown_op", offered)
