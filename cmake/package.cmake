@@ -3,7 +3,7 @@ install(TARGETS opserve)
 install(FILES deploy/package/opserve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES deploy/package/opserve.service DESTINATION lib/systemd/system)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.py EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The opserve maintainers")
