@@ -122,7 +122,9 @@ def test_ambiguous_framing_is_refused_and_ends_the_connection(server, headers):
     with connect(server) as connection:
         connection.sendall(head(probe, *headers, method="GET") + b"0\r\n\r\n" + post_bytes(BODY))
         received = connection.makefile("rb").read()
-    assert received.startswith(b"HTTP/1.1 400 ")
+    # Recent libmicrohttpd refuses an unknown coding first, with the 501 of RFC 9112, section 6.1.
+    is_unknown_coding = any("gzip" in line or "identity" in line for line in headers)
+    assert received[:12] in [b"HTTP/1.1 400", *[b"HTTP/1.1 501"] * is_unknown_coding]
     assert b" 200 " not in received
 
 
