@@ -3,13 +3,6 @@
 #include "ops/dialects/tflite/shared/layout.h"
 #include "ops/kernels/bytes.h"
 
-bool tflite_quantized_alike(const tensor *a, const tensor *b)
-{
-    if (!tensor_is_quantized(a) || !tensor_is_quantized(b))
-        return tensor_is_quantized(a) == tensor_is_quantized(b);
-    return tensor_scale(a) == tensor_scale(b) && tensor_zero_point(a) == tensor_zero_point(b);
-}
-
 static uint8_t requantize(const op_node *node, const tensor *in, int32_t code, op_trace *trace)
 {
     code_range range = output_range(node);

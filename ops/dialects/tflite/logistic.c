@@ -17,7 +17,8 @@ const op_def tflite_logistic[] = {
     {
         .name = "LOGISTIC",
         .summary = "1 / (1 + e^-x).",
-        .notes = "8-bit codes go through a table, built in FP32. Their output scale must be 1/256. "
+        .notes = "8-bit codes go through a table, built in FP32. Their output scale must be 1/256, "
+                 "except under xnnpack. "
                  "INT16 interpolates 256 constants and needs 1/32768. TFLite Micro computes INT8 "
                  "in fixed point.",
         .verified = TFLITE_ALL_RUN SINGLE_ROUNDING_READ,

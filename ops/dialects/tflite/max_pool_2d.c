@@ -15,6 +15,13 @@ static bool find_range(op_ctx *ctx, const op_node *node, int activation, code_ra
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    const pool_options *o = node->attrs;
+    if (tflite_pool_is_delegated(node) && o->filter_height == 1 && o->filter_width == 1 &&
+        !tflite_quantized_alike(&node->in[0], &node->out[0]))
+        return fail(
+            ctx, ERR_UNSUPPORTED, "/arithmetic",
+            "XNNPACK rescales a window of 1 by 1 to the output's quantization, which opserve "
+            "lacks; quantize both alike, or give another arithmetic");
     return tflite_pool_plan(ctx, node, plan, TALLY_GREATEST, find_range);
 }
 

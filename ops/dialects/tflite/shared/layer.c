@@ -99,6 +99,14 @@ static bool sums_in_64_bits(const op_node *node, layer_kind kind)
     return ((const layer_attrs *)node->attrs)->quantized_bias_type != TENSOR_TYPE_INT32;
 }
 
+/* FULLY_CONNECTED leaves weights with a zero point to the reference kernel. */
+static bool has_optimized_int16(const op_node *node)
+{
+    const tensor *filter = &node->in[1];
+    return follows_optimized(node) &&
+           !(tensor_is_quantized(filter) && tensor_zero_point(filter) != 0);
+}
+
 static bool check_types(op_ctx *ctx, const op_node *node, layer_kind kind)
 {
     dtype type = node->in[layer_input_port(kind)].dtype;
@@ -108,9 +116,10 @@ static bool check_types(op_ctx *ctx, const op_node *node, layer_kind kind)
                            kind == DEPTHWISE_CONV ? ON_I64 : ON_I32 | ON_I64))
         return false;
     dtype bias = bias_type(node, kind), wanted = sums_in_64_bits(node, kind) ? DT_I64 : DT_I32;
-    const bool goes_by_the_bias =
-        bias == DT_I32 && dtype_in(node->declared_output, DT_BIT(DT_NONE) | ON_I16) &&
-        (follows(node, ARITHMETIC_LITERT) || (kind == FULLY_CONNECTED && follows_optimized(node)));
+    const bool goes_by_the_bias = bias == DT_I32 &&
+                                  dtype_in(node->declared_output, DT_BIT(DT_NONE) | ON_I16) &&
+                                  (follows(node, ARITHMETIC_LITERT) ||
+                                   (kind == FULLY_CONNECTED && has_optimized_int16(node)));
     return bias == DT_NONE || bias == wanted ||
            fail_key(ctx, goes_by_the_bias ? ERR_UNSUPPORTED : ERR_DATATYPE,
                     node->in[layer_bias_port(kind)].path, "datatype",
@@ -182,9 +191,11 @@ static bool follow_optimized(op_ctx *ctx, const op_node *node, layer_kind kind,
     if (kind == TRANSPOSE_CONV && !is_consistent(&c->window))
         return refuse_arithmetic(
             ctx, node, "when a convolution of output_shape would not give the input's size");
-    if (kind == FULLY_CONNECTED && !c->has_bias && tensor_is_quantized(&node->in[1]) &&
-        tensor_zero_point(&node->in[1]) == 0)
-        how->sums_in_64_bits = false;
+    if (kind == FULLY_CONNECTED && type == DT_I16) {
+        if (!has_optimized_int16(node))
+            return true;
+        how->sums_in_64_bits &= c->has_bias;
+    }
     if (how->sums_in_64_bits || (kind == CONV && c->groups > 1) ||
         (kind == DEPTHWISE_CONV && type == DT_U8))
         return true;

@@ -83,7 +83,6 @@ typedef struct {
     int fused_activation_function;
 } concatenation_options;
 
-bool tflite_quantized_alike(const tensor *a, const tensor *b);
 bool tflite_prepare_concatenation(op_ctx *ctx, const op_node *node, op_plan *plan);
 void tflite_propose_concatenation(op_draft *draft);
 

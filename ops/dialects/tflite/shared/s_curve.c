@@ -158,12 +158,13 @@ bool s_curve_plan(op_ctx *ctx, const op_node *node, op_plan *plan, s_curve curve
         return word_plan(ctx, node, plan, curve);
     if (follows(node, ARITHMETIC_MICRO))
         return micro_plan(ctx, node, plan, curve);
-    if (curve == CURVE_LOGISTIC && tensor_scale(out) != 0x1p-8f)
+    const bool is_delegated = is_for_xnnpack(node, FUSED_NONE);
+    if (curve == CURVE_LOGISTIC && !is_delegated && tensor_scale(out) != 0x1p-8f)
         return refuse_output(ctx, out, "scale 0.00390625, which is 1/256");
     return delegated_table_plan(ctx, node, plan,
-                                curve == CURVE_TANH                ? real_tanh
-                                : is_for_xnnpack(node, FUSED_NONE) ? xnnpack_logistic
-                                                                   : real_logistic);
+                                curve == CURVE_TANH ? real_tanh
+                                : is_delegated      ? xnnpack_logistic
+                                                    : real_logistic);
 }
 
 void draft_s_curve(op_draft *draft, s_curve curve)

@@ -75,6 +75,13 @@ bool require_below_one(op_ctx *ctx, const op_node *node, const rescaler *output)
                              tensor_scale(out) * output->real);
 }
 
+bool tflite_quantized_alike(const tensor *a, const tensor *b)
+{
+    if (!tensor_is_quantized(a) || !tensor_is_quantized(b))
+        return tensor_is_quantized(a) == tensor_is_quantized(b);
+    return tensor_scale(a) == tensor_scale(b) && tensor_zero_point(a) == tensor_zero_point(b);
+}
+
 static bool are_symmetric(op_ctx *ctx, const tensor *tensors, size_t count)
 {
     for (const tensor *t = tensors; t < tensors + count; t++)

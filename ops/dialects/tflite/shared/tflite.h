@@ -75,5 +75,8 @@ bool is_nearly_power_of_two(float scale, int *exponent);
 /* Refuses a last multiplier of 1 or more, on which the frameworks abort. */
 bool require_below_one(op_ctx *ctx, const op_node *node, const rescaler *output);
 
+/* Both plain, or with one scale and zero point. */
+bool tflite_quantized_alike(const tensor *a, const tensor *b);
+
 /* Refuses a quantized INT16 input or output whose zero point is not 0. */
 bool require_symmetric_int16(op_ctx *ctx, const op_node *node);
