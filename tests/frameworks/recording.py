@@ -50,13 +50,11 @@ def record(framework, op, arithmetic, cases, count):
 
 
 def record_refusals(framework, op, arithmetic, cases, count):
-    """Keeps each `unsupported` set of datatypes, and `count` of codes that both refuse."""
-
-    def distinct(code):
-        chosen = [case for case in cases if case["error"]["code"] == code]
-        return list({datatypes(case): case for case in reversed(chosen)}.values())[::-1]
-
-    of_codes = [case for case in distinct("datatype") if len(set(datatypes(case))) == 1]
-    of_codes.sort(key=lambda case: datatypes(case)[0] not in ("INT8", "UINT8", "INT16"))
-    label = f"{framework}-{arithmetic}-refusal"
-    replace_recorded(op, label, distinct("unsupported") + of_codes[:count])
+    """Keeps each `unsupported` set of datatypes, and `count` that both sides refuse."""
+    lacked = {}
+    for case in cases:
+        if case["error"]["code"] == "unsupported":
+            lacked.setdefault(datatypes(case), case)
+    refused = [case for case in cases if case["error"]["code"] == "datatype"]
+    refused.sort(key=lambda case: "quantization" not in case["inputs"][0])
+    replace_recorded(op, f"{framework}-{arithmetic}-refusal", [*lacked.values(), *refused[:count]])

@@ -69,7 +69,7 @@ class Prober:
         description = json.loads(program.output_of("ops", op, "--json"))
         self.positive, self.signed, self.binary = (
             Example(description, np.array(numbers, float))
-            for numbers in ([1, 2, 3, 3, 1], [-3, 2, -1, -2, 3], [1, 0, 1, 1, 0])
+            for numbers in ([1, 2, 3, 3, 1], [-3, 2, -1, -2, 3], [1, 1, 0, 0, 0, 1, 0])
         )
 
     def examples_for(self, forms):

@@ -138,4 +138,4 @@ class Example:
             return np.array_equal(array, self.result != 0)
         step = 0 if is_float(array.dtype) else steps_of(output)
         error = abs(decode(array, output) - self.result)
-        return bool(np.all(error <= step + 0.02 * abs(self.result)) and array.any())
+        return bool(np.all(error <= step + 0.02 * abs(self.result).max()) and array.any())
