@@ -34,7 +34,7 @@ static bool prepare(op_ctx *ctx, api_case *c, judged_case *j)
         return false;
     if (!run_prepare(ctx, j->bound.op, &j->bound.call, &j->run)) {
         op_error refusal = ctx->error;
-        if (refusal.code != ERR_DATATYPE && refusal.code != ERR_UNSUPPORTED)
+        if (refusal.code != ERR_DATATYPE)
             return false;
         if (!prepare_undeclared(ctx, j, false) && !prepare_undeclared(ctx, j, true)) {
             ctx->error = ctx_is_exhausted(ctx) ? ctx->error : refusal;

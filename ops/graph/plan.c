@@ -83,7 +83,10 @@ bool step_prepare(op_ctx *ctx, const graph *g, size_t index, const tensor *tenso
 {
     if (infer_step(ctx, g, index, tensors, step) && node_prepare(ctx, &step->node, &step->plan))
         return true;
-    if (ctx->error.code != ERR_UNSUPPORTED || step->arithmetic.id == ARITHMETIC_REFERENCE)
+    error_code code = ctx->error.code;
+    bool may_depend_on_arithmetic =
+        code == ERR_UNSUPPORTED || code == ERR_DATATYPE || code == ERR_QUANTIZATION;
+    if (!may_depend_on_arithmetic || step->arithmetic.id == ARITHMETIC_REFERENCE)
         return false;
     step->arithmetic = (op_arithmetic){0};
     step->fell_back = true;

@@ -30,6 +30,16 @@ def test_a_uint8_model_gives_tensorflow_lites_numbers(tmp_path):
         assert np.array_equal(np.load(tmp_path / "all.npz")[name], wanted + np.int16(128)), name
 
 
+def test_nodes_that_micro_lacks_fall_back(tmp_path):
+    """TFLite Micro has no UINT8 kernels. The two formats agree on all that this model uses."""
+    (tmp_path / "m.tflite").write_bytes(tiny(circle, "uint8").finish())
+    np.save(tmp_path / "x.npy", (np.load(EXAMPLES / "image.npy") + np.int16(128)).astype(np.uint8))
+    done = cli("run", tmp_path / "m.tflite", tmp_path / "x.npy", "arithmetic=micro")
+    reply, wanted = json.loads(done.stdout), np.load(EXAMPLES / "reference.npz")["scores"]
+    assert [item["node"] for item in reply["fallbacks"]] == [0, 1, 2, 3, 4]
+    assert reply["outputs"][0]["data"] == (wanted + np.int16(128)).ravel().tolist()
+
+
 def test_circles_own_operators_are_not_taken_for_add(tmp_path):
     builder = tiny(circle, "uint8")
     old, new = builder.model.operatorCodes[1:3]
