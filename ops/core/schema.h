@@ -102,8 +102,9 @@ struct op_def {
 
     const port_def *inputs, *outputs; /* from PORTS(); `inputs` may be NULL */
     type_rule types[TYPE_VARIABLES];
-    const lacked_kernel *lacks; /* optional, from LACKS() */
-    const attr_def *attrs;      /* these two come from ATTRS() */
+    const lacked_kernel *lacks;      /* optional, from LACKS() */
+    const char *const *lacked_attrs; /* optional, ending with NULL: the framework has these too */
+    const attr_def *attrs;           /* these two come from ATTRS() */
     size_t attrs_size;
     unsigned arithmetics;   /* HAS_* */
     op_tolerance tolerance; /* for float outputs; equal bits if left out */

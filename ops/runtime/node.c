@@ -1,5 +1,7 @@
 #include "ops/runtime/node.h"
 
+#include <string.h>
+
 #include "ops/runtime/ports.h"
 #include "ops/runtime/quantization.h"
 
@@ -18,7 +20,7 @@ static bool choose_version(op_ctx *ctx, const op_entry *op, int opset, op_node *
         return fail(ctx, ERR_UNSUPPORTED, "/opset", "opserve lacks opset %d; give %d to %d",
                     node->opset, FIRST_OPSET, LAST_OPSET);
     node->def = registry_version(op, node->opset);
-    return node->def || fail(ctx, ERR_UNSUPPORTED, "/opset",
+    return node->def || fail(ctx, ERR_ATTRIBUTE, "/opset",
                              "it does not exist in opset %d; give opset %d or later", node->opset,
                              op->versions->since);
 }
@@ -39,6 +41,11 @@ static bool check_arithmetic(op_ctx *ctx, const op_node *node)
 
 static bool bind_attributes(op_ctx *ctx, const op_call *call, op_node *node)
 {
+    for (const char *const *name = node->def->lacked_attrs; name && *name; name++)
+        for (size_t i = 0; i < call->attr_count; i++)
+            if (strcmp(call->attrs[i].name, *name) == 0)
+                return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", *name,
+                                "opserve lacks the attribute %s; give another", *name);
     void *fields = ctx_zeroed(ctx, 1, node->def->attrs_size);
     node->attrs = fields;
     node->tolerance = node->def->tolerance;

@@ -89,5 +89,6 @@ const op_def onnx_constant[] = ONNX_VERSIONS(
      SINCE(12, ONNX_TENSORS, .attrs = ANY_VALUE), SINCE(13, ON_ALL, .attrs = ANY_VALUE)),
     .name = "Constant", .summary = "The tensor that its one attribute holds.",
     .notes = "opserve lacks sparse_value, value_string and value_strings.",
+    .lacked_attrs = NAMES("sparse_value", "value_string", "value_strings"),
     .verified = ONNX_VERIFIED, .meaning = "constant", .outputs = PORTS({"output"}), .infer = infer,
     .prepare = prepare, .propose = propose);
