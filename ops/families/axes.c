@@ -96,12 +96,12 @@ static bool collect_axes(op_ctx *ctx, const int_argument *a, int rank, bool may_
     return true;
 }
 
-bool resolve_axis_set(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
+bool resolve_repeatable_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
 {
     return collect_axes(ctx, a, rank, true, axes);
 }
 
-bool resolve_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
+bool resolve_distinct_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes)
 {
     return collect_axes(ctx, a, rank, false, axes);
 }

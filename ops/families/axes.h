@@ -46,8 +46,8 @@ bool resolve_axis(op_ctx *ctx, const int_argument *a, int64_t index, int rank, i
 bool resolve_node_axis(op_ctx *ctx, const op_node *node, int *axis);
 
 /* The first takes an axis that comes twice; the second refuses it. */
-bool resolve_axis_set(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes);
-bool resolve_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes);
+bool resolve_repeatable_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes);
+bool resolve_distinct_axes(op_ctx *ctx, const int_argument *a, int rank, axis_set *axes);
 
 /* A shape of unknown sizes. `rank` may be unknown, and is refused above MAX_RANK. */
 bool shape_of_rank(op_ctx *ctx, const tensor *t, int64_t rank, shape *s);

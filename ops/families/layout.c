@@ -73,7 +73,7 @@ size_t draft_reshape(op_draft *draft, int64_t sizes[MAX_RANK])
 static bool read_order(op_ctx *ctx, const int_argument *perm, int rank, int order[MAX_RANK])
 {
     axis_set all;
-    if (!resolve_axes(ctx, perm, rank, &all))
+    if (!resolve_distinct_axes(ctx, perm, rank, &all))
         return false;
     for (int axis = 0; axis < rank; axis++)
         order[axis] =

@@ -18,7 +18,7 @@ static bool read_widths(op_ctx *ctx, const op_node *node, padding_widths *widths
     int_argument pads = argument_named(node, "pads"), axes = argument_named(node, "axes");
     int rank = node->in[0].shape.rank;
     axis_set named;
-    if (!resolve_axes(ctx, &axes, rank, &named))
+    if (!resolve_distinct_axes(ctx, &axes, rank, &named))
         return false;
     int64_t count = axes.is_given ? axes.count : rank;
     if (!require_count(ctx, &pads, 2 * count, "two for each axis"))

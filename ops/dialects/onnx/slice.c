@@ -40,7 +40,7 @@ static bool find_move(op_ctx *ctx, const op_node *node, const slice_lists *l, st
     int64_t count = l->axes.is_given ? l->axes.count : l->starts.count;
     axis_set named;
     *move = move_whole(&node->in[0].shape);
-    if (!resolve_axes(ctx, &l->axes, rank, &named) ||
+    if (!resolve_distinct_axes(ctx, &l->axes, rank, &named) ||
         (count > rank && !require_count(ctx, &l->starts, rank, "the rank, or fewer")))
         return false;
     for (int64_t i = 0; i < count; i++) {

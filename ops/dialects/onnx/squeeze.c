@@ -16,7 +16,7 @@ static bool infer(op_ctx *ctx, op_node *node)
         return false;
     if (in->rank == RANK_UNKNOWN || !axes.is_known || (axes.count == 0 && !shape_is_known(in)))
         return true;
-    if (!resolve_axes(ctx, &axes, in->rank, &dropped))
+    if (!resolve_distinct_axes(ctx, &axes, in->rank, &dropped))
         return false;
     for (int axis = 0; axis < in->rank; axis++) {
         int64_t size = in->dims[axis];

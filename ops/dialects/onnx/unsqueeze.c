@@ -19,7 +19,7 @@ static bool infer(op_ctx *ctx, op_node *node)
         return false;
     if (!axes.is_known)
         return true;
-    if (!resolve_axes(ctx, &axes, out->shape.rank, &added))
+    if (!resolve_distinct_axes(ctx, &axes, out->shape.rank, &added))
         return false;
     for (int axis = 0, taken = 0; axis < out->shape.rank; axis++)
         out->shape.dims[axis] = axis_in(axis, added) ? 1 : in->dims[taken++];

@@ -8,7 +8,7 @@ bool onnx_reduced_axes(op_ctx *ctx, const op_node *node, axis_set *axes)
 {
     int_argument listed = argument_named(node, "axes");
     bool is_noop = ((const onnx_reduce_attrs *)node->attrs)->noop_with_empty_axes;
-    if (!resolve_axis_set(ctx, &listed, node->in[0].shape.rank, axes))
+    if (!resolve_repeatable_axes(ctx, &listed, node->in[0].shape.rank, axes))
         return false;
     *axes = listed.count == 0 && !is_noop ? ~(axis_set)0 : *axes;
     return true;

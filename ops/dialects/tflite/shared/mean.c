@@ -8,7 +8,7 @@ static bool read_axes(op_ctx *ctx, const op_node *node, axis_set *axes)
     int_argument listed = argument_named(node, "axis");
     *axes = 0;
     return node->in[0].shape.rank == 0 ||
-           resolve_axis_set(ctx, &listed, node->in[0].shape.rank, axes);
+           resolve_repeatable_axes(ctx, &listed, node->in[0].shape.rank, axes);
 }
 
 bool tflite_infer_mean(op_ctx *ctx, op_node *node)
