@@ -28,6 +28,6 @@ def rows():
         with servers.opserve() as uploaded:
             uploaded.make_request = upload_request
             ours, theirs = sample(
-                [uploaded, framed], folder, x, True, 1, lambda rate, _: rate * x.nbytes / 1e6
+                folder, x, True, 1, lambda rate, _: rate * x.nbytes / 1e6, [uploaded, framed]
             )
         yield Row(name, "MB/s", ours, "opserve's binary framing", theirs, 0.5)
