@@ -9,7 +9,8 @@ function(add_kernels target)
     endif()
     set(flags_scalar -O2 -fno-tree-vectorize)
     set(flags_neon -O3)
-    set(flags_avx2 -O3 -mavx2 -mfma -mf16c -mbmi2)
+    # A short loop that crosses a cache line can run at half its speed.
+    set(flags_avx2 -O3 -falign-loops=64 -mavx2 -mfma -mf16c -mbmi2)
     set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
                      -mprefer-vector-width=512)
     foreach(set ${sets})
