@@ -93,16 +93,22 @@ static void look_up_words(const row *r)
 {
     const uint16_t *table = r->args, *x = r->in[0];
     uint16_t *out = r->out;
-    for (size_t i = 0, count = r->count; i < count; i++)
-        out[i] = table[x[i]];
+    UNROLLED for (size_t i = 0, count = r->count; i < count; i++) out[i] = table[x[i]];
 }
 
+/* The indices are made apart from the look-ups, which cannot be vectorized. */
 static void look_up_pairs(const row *r)
 {
+    enum { BLOCK = 256 };
     const uint8_t *table = r->args, *x = r->in[0], *y = r->in[1];
     uint8_t *out = r->out;
-    for (size_t i = 0, count = r->count; i < count; i++)
-        out[i] = table[x[i] << 8 | y[i]];
+    for (size_t at = 0; at < r->count; at += BLOCK) {
+        const size_t count = smaller(r->count - at, BLOCK);
+        uint16_t indices[BLOCK];
+        for (size_t i = 0; i < count; i++)
+            indices[i] = (uint16_t)(x[at + i] << 8 | y[at + i]);
+        UNROLLED for (size_t i = 0; i < count; i++) out[at + i] = table[indices[i]];
+    }
 }
 
 const wide_look_ups ISA_NAME(wide_look_up) = {look_up_words, look_up_pairs};

@@ -28,6 +28,8 @@
  * comparisons and blends, but to an unknown one with one minimum or maximum. */
 #define OPAQUE(bound) ((bound) + opaque_zero)
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
 /* Precedes a loop whose iterations do not depend on one another. */
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

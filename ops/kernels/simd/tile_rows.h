@@ -3,8 +3,6 @@
 
 #include "ops/kernels/tiles.h"
 
-#define UNROLLED _Pragma("GCC unroll 8")
-
 /* Two registers a row leave four of AVX2's sixteen for the operands. */
 enum { DENSE_ROWS = 6, DEPTHWISE_ROWS = 4 };
 
