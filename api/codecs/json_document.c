@@ -12,10 +12,9 @@ enum { SCAN_BLOCK = 32, LONGEST_ESCAPED_KEY = 26 };
 
 static bool is_file_name(const json_document *document)
 {
-    static const char suffix[] = ".json";
-    size_t size = (size_t)(document->end - document->text), length = strlen(suffix);
-    return size > length && memcmp(document->end - length, suffix, length) == 0 &&
-           !memchr(document->text, '{', size);
+    byte_span text = {document->text, (size_t)(document->end - document->text)};
+    return text.size > strlen(".json") && span_ends_with(text, ".json") &&
+           !memchr(text.bytes, '{', text.size);
 }
 
 static const char *likely_cause(const json_document *document, const char *at)

@@ -32,12 +32,17 @@ static const tensor *operand_of(const elementwise *e, const op_node *node, size_
     return e->constants[i] ? e->constants[i] : &node->in[e->inputs[i]];
 }
 
+static void find_operands(const elementwise *e, const op_node *node, const void **data)
+{
+    for (size_t i = 0; i < e->count; i++)
+        data[i] = operand_of(e, node, i)->data;
+}
+
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const elementwise *e = state;
     const void *data[MAX_OPERANDS] = {0};
-    for (size_t i = 0; i < e->count; i++)
-        data[i] = operand_of(e, node, i)->data;
+    find_operands(e, node, data);
     return sweep_run(ctx, e->sweep, data, node->out[0].data);
 }
 
@@ -174,8 +179,7 @@ bool elementwise_gives(op_ctx *ctx, const op_node *node, const op_plan *plan, co
     const void *data[MAX_OPERANDS] = {0};
     if (plan->execute != execute)
         return false;
-    for (size_t i = 0; i < e->count; i++)
-        data[i] = operand_of(e, node, i)->data;
+    find_operands(e, node, data);
     return sweep_gives(ctx, e->sweep, data, expected);
 }
 

@@ -42,8 +42,7 @@
             ACROSS_LOOP(T, Total, combine, s.step, 1)                                              \
     }
 
-#define TALLY(name, T, Total, combine, usual_step)                                                 \
-    ACROSS(name, T, Total, combine, usual_step)                                                    \
+#define ALONG(name, T, Total, combine)                                                             \
     static void name##_along(void *totals, const void *rows_, size_t rows, size_t length)          \
     {                                                                                              \
         for (size_t r = 0; r < rows; r++) {                                                        \
@@ -54,17 +53,18 @@
         }                                                                                          \
     }
 
+#define TALLY(name, T, Total, combine, usual_step)                                                 \
+    ACROSS(name, T, Total, combine, usual_step)                                                    \
+    ALONG(name, T, Total, combine)
+
 /* Bytes are first summed in 16 bits, which takes half the vectors and a third of the widening. */
 #define BYTE_SUM(name, T)                                                                          \
-    TALLY(name##_plainly, T, uint32_t, COMBINE_SUM, 1)                                             \
+    ACROSS(name##_plainly, T, uint32_t, COMBINE_SUM, 1)                                            \
     ACROSS(name##_briefly, T, int16_t, COMBINE_SUM, 1)                                             \
+    ALONG(name, T, uint32_t, COMBINE_SUM)                                                          \
     static void name##_across(const tally_span *span)                                              \
     {                                                                                              \
         sum_bytes(span, name##_plainly_across, name##_briefly_across);                             \
-    }                                                                                              \
-    static void name##_along(void *totals, const void *in, size_t rows, size_t length)             \
-    {                                                                                              \
-        name##_plainly_along(totals, in, rows, length);                                            \
     }
 
 #define DIVIDE(name, Total, formula)                                                               \

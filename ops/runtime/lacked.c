@@ -1,5 +1,7 @@
 #include "ops/runtime/lacked.h"
 
+#include <string.h>
+
 /* `own` is the input itself, or NULL for the output. */
 static bool port_fits(const op_node *node, const port_def *port, const tensor *own, dtype type,
                       dtype_set listed)
@@ -65,5 +67,15 @@ bool check_not_lacked(op_ctx *ctx, const op_node *node, bool is_to_run)
     for (const lacked_kernel *kernel = node->def->lacks; kernel && kernel->arithmetics; kernel++)
         if ((kernel->form == PLAIN_ONLY) == is_to_run && fits(node, kernel))
             return refuse(ctx, node, kernel);
+    return true;
+}
+
+bool check_no_attribute_lacked(op_ctx *ctx, const op_def *def, const op_call *call)
+{
+    for (const char *const *name = def->lacked_attrs; name && *name; name++)
+        for (size_t i = 0; i < call->attr_count; i++)
+            if (strcmp(call->attrs[i].name, *name) == 0)
+                return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", *name,
+                                "opserve lacks the attribute %s; give another", *name);
     return true;
 }

@@ -1,7 +1,6 @@
 #include "ops/runtime/node.h"
 
-#include <string.h>
-
+#include "ops/runtime/lacked.h"
 #include "ops/runtime/ports.h"
 #include "ops/runtime/quantization.h"
 
@@ -41,11 +40,8 @@ static bool check_arithmetic(op_ctx *ctx, const op_node *node)
 
 static bool bind_attributes(op_ctx *ctx, const op_call *call, op_node *node)
 {
-    for (const char *const *name = node->def->lacked_attrs; name && *name; name++)
-        for (size_t i = 0; i < call->attr_count; i++)
-            if (strcmp(call->attrs[i].name, *name) == 0)
-                return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", *name,
-                                "opserve lacks the attribute %s; give another", *name);
+    if (!check_no_attribute_lacked(ctx, node->def, call))
+        return false;
     void *fields = ctx_zeroed(ctx, 1, node->def->attrs_size);
     node->attrs = fields;
     node->tolerance = node->def->tolerance;

@@ -1,5 +1,5 @@
 /* The ceiling: libmicrohttpd alone, sending each body back from a buffer that it reuses.
- *   bench_echo CONNECTION_BUFFER_BYTES PORT */
+ *   bench_echo PORT */
 #include <arpa/inet.h>
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -56,15 +56,12 @@ static enum MHD_Result echo(void *unused, struct MHD_Connection *connection, con
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
-        return EXIT_FAILURE;
-    size_t room = strtoul(argv[1], NULL, 10);
-    uint16_t port = (uint16_t)strtoul(argv[2], NULL, 10);
+    uint16_t port = argc == 2 ? (uint16_t)strtoul(argv[1], NULL, 10) : 0;
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     struct MHD_Daemon *daemon =
         MHD_start_daemon(MHD_USE_EPOLL, port, NULL, NULL, echo, NULL, MHD_OPTION_SOCK_ADDR,
                          &address, MHD_OPTION_NOTIFY_CONNECTION, track, NULL,
-                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, room, MHD_OPTION_END);
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)64 << 10, MHD_OPTION_END);
     while (daemon && MHD_run_wait(daemon, -1) == MHD_YES)
         continue;
     return EXIT_FAILURE;

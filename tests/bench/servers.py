@@ -157,9 +157,7 @@ def opserve(*flags):
 
 
 def echo():
-    """With the connection buffer that opserve has by default."""
-    command = [PROGRAMS / "bench_echo", str(64 << 10)]
-    return serving("libmicrohttpd echo", opserve_request, command, echoes=True)
+    return serving("libmicrohttpd echo", opserve_request, [PROGRAMS / "bench_echo"], echoes=True)
 
 
 def python_peer(name, package, environment, script, make_request, arguments):
