@@ -25,3 +25,9 @@ size_t shape_count(const shape *s);
 void shape_strides(const shape *s, size_t strides[MAX_RANK]);
 
 void shape_coordinates(const shape *s, size_t index, int64_t coordinates[MAX_RANK]);
+
+/* The size `back` axes from the end, with a short shape padded by ones. */
+static inline int64_t size_from_end(const shape *s, int back)
+{
+    return back < s->rank ? s->dims[s->rank - 1 - back] : 1;
+}

@@ -2,12 +2,6 @@
 
 #include <inttypes.h>
 
-/* The size `back` axes from the end, with a short shape padded by ones. */
-static int64_t size_from_end(const shape *s, int back)
-{
-    return back < s->rank ? s->dims[s->rank - 1 - back] : 1;
-}
-
 bool broadcast_shapes(const shape *a, const shape *b, shape *result, int64_t clash[2])
 {
     shape merged = {.rank = a->rank > b->rank ? a->rank : b->rank};

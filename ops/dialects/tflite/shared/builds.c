@@ -20,11 +20,6 @@ bool is_for_xnnpack(const op_node *node, int activation)
            dtype_in(node->in[0].dtype, ON_F32 | TFLITE_BYTES);
 }
 
-static int64_t size_from_end(const shape *s, int back)
-{
-    return back < s->rank ? s->dims[s->rank - 1 - back] : 1;
-}
-
 bool xnnpack_swaps(const op_node *node)
 {
     int back = 0;
