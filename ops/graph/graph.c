@@ -55,7 +55,7 @@ size_t graph_find(const graph *g, const char *name)
 phrase node_phrase(const graph *g, size_t index)
 {
     phrase p = {0};
-    phrase_add(&p, "node %zu (%.80s)", g->first_node + index, g->nodes[index].op_name);
+    phrase_add(&p, "node %zu (%.80s)", node_number(g, index), g->nodes[index].op_name);
     return p;
 }
 

@@ -65,7 +65,15 @@ typedef struct graph {
     size_t index; /* among the module's graphs */
     size_t
         first_node; /* the module numbers its nodes graph after graph, and this one's from here */
+    /* Only in a graph that an arithmetic has rewritten. By node: the file's node that it serves. */
+    const size_t *origins;
 } graph;
+
+/* The module's number for a node. */
+static inline size_t node_number(const graph *g, size_t index)
+{
+    return g->first_node + (g->origins ? g->origins[index] : index);
+}
 
 typedef struct graph_module {
     graph **graphs; /* NULL for one that nothing calls, which is not read */

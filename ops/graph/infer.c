@@ -179,7 +179,7 @@ bool graph_check_support(op_ctx *ctx, const graph *g, const node_refusal *refusa
     size_t first = NOWHERE, count = 0;
     phrase names = {" "};
     for (size_t i = 0; i < g->node_count; i++) {
-        if ((needed && !needed[i]) || !refusal_is_final(&refusals[g->first_node + i]))
+        if ((needed && !needed[i]) || !refusal_is_final(&refusals[node_number(g, i)]))
             continue;
         first = count++ == 0 ? i : first;
         phrase word = {0};
@@ -189,7 +189,7 @@ bool graph_check_support(op_ctx *ctx, const graph *g, const node_refusal *refusa
     }
     if (count == 0)
         return true;
-    const node_refusal *refusal = &refusals[g->first_node + first];
+    const node_refusal *refusal = &refusals[node_number(g, first)];
     if (count == 1)
         return fail(ctx, refusal->code, "/model", "%s cannot run: %s", node_phrase(g, first).text,
                     refusal->reason);
