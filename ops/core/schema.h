@@ -52,6 +52,7 @@ enum {
     OP_SIZES_OUTPUTS = 1 << 0,
     OP_USES_SESSION = 1 << 1, /* for subgraphs or variables, so it runs only inside a model */
     OP_HAS_EFFECTS = 1 << 2,  /* it runs even if nothing reads its outputs */
+    OP_IS_RANDOM = 1 << 3,    /* a device draws other values, so `compare` takes the dump's */
 };
 
 /* What the operators of one folder of ops/dialects share. Its shared/dialect.c exports this. */

@@ -169,7 +169,7 @@ static bool run_late_step(execution *e, size_t index, side_arena *side, graph_st
     bool done = late_step(ctx, e->plan, index, e->result->read, step) &&
                 ctx_check_work(ctx, e->session->work += step->node.work) &&
                 borrow_node(e, own, &step->node);
-    bool is_plain = done && step->node.def->traits == 0;
+    bool is_plain = done && !node_uses_session(own) && !(step->node.def->traits & OP_SIZES_OUTPUTS);
     done = done && (is_plain || execute_freely(e, index, step));
     side_leave(ctx, side);
     return done &&
