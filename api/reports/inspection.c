@@ -4,12 +4,6 @@
 #include "api/reports/model.h"
 #include "ops/graph/trial.h"
 
-static json_int_t node_number(const graph *g, size_t index)
-{
-    size_t number = g->first_node + index;
-    return (json_int_t)number;
-}
-
 static json_t *tensor_json(api_reply *reply, const graph *g, size_t index)
 {
     const graph_tensor *t = &g->tensors[index];
@@ -21,7 +15,7 @@ static json_t *tensor_json(api_reply *reply, const graph *g, size_t index)
     json_object_set_new(object, "index", json_integer((json_int_t)index));
     json_object_set_new(object, "constant", json_boolean(t->tensor.is_weight));
     if (t->producer != NOWHERE)
-        json_object_set_new(object, "node", json_integer(node_number(g, t->producer)));
+        json_object_set_new(object, "node", json_integer((json_int_t)node_number(g, t->producer)));
     if (t->signature_name)
         json_object_set_new(object, "signature_name", json_string(t->signature_name));
     if (t->is_overridable)
@@ -82,12 +76,12 @@ static json_t *nodes_json(api_reply *reply, const module_outline *outline, const
         for (size_t i = 0; i < node->subgraph_count; i++)
             json_array_append_new(subgraphs, json_integer((json_int_t)node->subgraphs[i]));
         json_array_append_new(
-            list,
-            json_pack("{sI ss ss* so so so so* ss*}", "node", node_number(g, index), "op",
-                      node->op_name, "name", node->name, "attributes", attributes_json(reply, node),
-                      "inputs", names_json(g, node->inputs, node->input_count), "outputs",
-                      names_json(g, node->outputs, node->output_count), "subgraphs", subgraphs,
-                      "problem", problem_of(outline, g, index)));
+            list, json_pack("{sI ss ss* so so so so* ss*}", "node",
+                            (json_int_t)node_number(g, index), "op", node->op_name, "name",
+                            node->name, "attributes", attributes_json(reply, node), "inputs",
+                            names_json(g, node->inputs, node->input_count), "outputs",
+                            names_json(g, node->outputs, node->output_count), "subgraphs",
+                            subgraphs, "problem", problem_of(outline, g, index)));
     }
     return list;
 }
@@ -129,7 +123,8 @@ static void list_unsupported(api_reply *reply, const module_outline *outline, co
             json_array_append(list, item);
             json_object_set(seen, key, json_object_get(item, "nodes"));
         }
-        json_array_append_new(json_object_get(seen, key), json_integer(node_number(g, i)));
+        json_array_append_new(json_object_get(seen, key),
+                              json_integer((json_int_t)node_number(g, i)));
     }
 }
 
