@@ -43,6 +43,7 @@ typedef struct {
     bool is_weight;  /* its data is a model's, and lasts as long as the model */
     bool is_untyped; /* its file says only that each element is a byte, so it passes for UINT8 */
     held_type held;  /* if `dtype` is a container; it goes wherever `dtype` goes */
+    uint32_t origin; /* while a run is recorded, which of its values this is; see session.h */
 } tensor;
 
 static inline bool tensor_is_present(const tensor *t)
