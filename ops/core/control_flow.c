@@ -65,6 +65,7 @@ void set_result(tensor *out, const held_tensor *result)
     out->held = result->tensor.held;
     out->shape = result->tensor.shape;
     out->data = result->tensor.data;
+    out->origin = result->tensor.origin;
 }
 
 bool infer_branch(op_ctx *ctx, op_node *node)

@@ -1,7 +1,7 @@
 /* What a model lends to its operators: its subgraphs, and the variables of one request. */
 #pragma once
 
-#include "ops/core/context.h"
+#include "ops/core/schema.h"
 
 /* A place for a value that is replaced again and again. Start from all zeros, or from a `tensor`
  * whose data lies elsewhere and outlasts it. */
@@ -37,6 +37,10 @@ typedef struct op_session {
     /* Runs a subgraph on as many inputs as its outline has, and leaves its results in `outputs`,
      * which are other places than `inputs`. It checks the request's deadline and limits. */
     bool (*invoke)(op_ctx *ctx, size_t subgraph, const held_tensor *inputs, held_tensor *outputs);
+    /* Set only while a run is recorded as one graph without loops. A value that is passed on keeps
+     * its `origin` then. Of one that it makes itself, an operator tells through this that it is
+     * what the operator `op` gives on `call`. An input without an origin counts as a constant. */
+    bool (*record)(op_ctx *ctx, const char *op, const op_call *call, tensor *value);
     bool *was_called_once; /* by subgraph */
     arena *memory;         /* lasts as long as the session */
     op_variable *variables;

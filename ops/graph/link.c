@@ -2,10 +2,10 @@
 
 bool check_depth(op_ctx *ctx, size_t depth)
 {
-    return depth <= ctx->depth_limit ||
-           fail_limit(ctx, "max_graph_depth", "/model",
-                      "the model's subgraphs nest deeper than the limit of %zu; nest them less",
-                      ctx->depth_limit);
+    return depth <= ctx->depth_limit || fail_limit(ctx, "max_graph_depth", "/model",
+                                                   "the model's subgraphs or functions nest deeper "
+                                                   "than the limit of %zu; nest them less",
+                                                   ctx->depth_limit);
 }
 
 static bool note_lack(op_ctx *ctx, graph_node *node, const graph_tensor *t)

@@ -10,9 +10,12 @@ import pytest
 from harness import OPSERVE
 from onnx import TensorProto, helper, numpy_helper
 from onnx.helper import make_node
+from onnx.reference import ReferenceEvaluator
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 OPERATORS = [
     *(f"Sequence{verb}" for verb in ("Construct", "Empty", "At", "Length", "Insert", "Erase")),
+    *("SplitToSequence", "ConcatFromSequence"),
     *("Optional", "OptionalHasElement", "OptionalGetElement"),
 ]
 FLOATS = helper.make_tensor_type_proto(TensorProto.FLOAT, None)
@@ -87,7 +90,11 @@ def case_on_onnxruntime(case):
     model = make_model(
         [node], inputs, {"y": to_type(output["datatype"], output.get("of"))}, case["opset"]
     )
-    return on_onnxruntime(model, {name: to_value(value) for name, value in given.items()})[0]
+    feeds = {name: to_value(value) for name, value in given.items()}
+    try:
+        return on_onnxruntime(model, feeds)[0]
+    except NoKernel:  # it splits only a few datatypes
+        return ReferenceEvaluator(model).run(None, feeds)[0]
 
 
 @pytest.mark.parametrize("op", OPERATORS)

@@ -1,8 +1,6 @@
 /* The body takes the turn's number, the condition and the carried values. It gives the condition,
  * the carried values, and one slice of each scan output. */
-#include <string.h>
-
-#include "ops/core/control_flow.h"
+#include "ops/dialects/onnx/shared/slices.h"
 
 enum { IN_TRIP_COUNT, IN_CONDITION, IN_CARRIED };
 enum { BODY_IN_TURN, BODY_IN_CONDITION, BODY_IN_CARRIED };
@@ -11,15 +9,6 @@ enum { BODY_OUT_CONDITION, BODY_OUT_CARRIED };
 typedef struct {
     int64_t body;
 } attrs;
-
-static shape with_leading_axis(const shape *slice, int64_t size)
-{
-    if (slice->rank == RANK_UNKNOWN || slice->rank == MAX_RANK)
-        return (shape){.rank = RANK_UNKNOWN};
-    shape whole = {slice->rank + 1, {size}};
-    memcpy(whole.dims + 1, slice->dims, (size_t)slice->rank * sizeof *slice->dims);
-    return whole;
-}
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
@@ -34,51 +23,9 @@ static bool infer(op_ctx *ctx, op_node *node)
         const tensor *result = &body->outputs[BODY_OUT_CARRIED + i];
         infer_either(&node->out[i], i < carried ? &node->in[IN_CARRIED + i] : result, result);
         if (i >= carried)
-            node->out[i].shape = with_leading_axis(&result->shape, SIZE_UNKNOWN);
+            node->out[i].shape = with_new_axis(&result->shape, 0, SIZE_UNKNOWN);
     }
     return body && require_passed_inputs(ctx, node, IN_CARRIED);
-}
-
-/* `scan` has the datatype and shape of one slice, and the data of `turn` of them. */
-static bool append_slice(op_ctx *ctx, held_tensor *scan, const tensor *slice, size_t turn)
-{
-    if (slice->shape.rank == MAX_RANK || tensor_is_container(slice))
-        return fail(ctx, ERR_UNSUPPORTED, "/model",
-                    "the scan output %s must be a tensor of a rank below %d",
-                    quoted(slice->name).text, MAX_RANK);
-    if (turn == 0)
-        return hold_tensor(ctx, scan, slice);
-    if (slice->dtype != scan->tensor.dtype || !shape_equal(&slice->shape, &scan->tensor.shape))
-        return fail(ctx, ERR_SHAPE, "/model",
-                    "the scan output %s is %s of shape %s in turn %zu, but was %s of shape %s",
-                    quoted(slice->name).text, dtype_name(slice->dtype),
-                    shape_phrase(&slice->shape).text, turn, dtype_name(scan->tensor.dtype),
-                    shape_phrase(&scan->tensor.shape).text);
-    size_t size = tensor_bytes(slice), used = turn * size;
-    if (used + size > scan->capacity) {
-        void *larger = ctx_alloc(ctx, 2, used);
-        if (!larger)
-            return false;
-        scan->tensor.data = scan->storage = memcpy(larger, scan->storage, used);
-        scan->capacity = 2 * used;
-    }
-    memcpy((char *)scan->storage + used, slice->data, size);
-    return true;
-}
-
-/* With no slice to go by, onnxruntime takes the declared shape, and 0 for what that leaves open. */
-static bool set_empty_scan(op_ctx *ctx, const tensor *declared, tensor *out)
-{
-    out->shape = with_leading_axis(&declared->shape, 0);
-    if (out->shape.rank == RANK_UNKNOWN)
-        out->shape = (shape){1, {0}};
-    for (int axis = 0; axis < out->shape.rank; axis++)
-        out->shape.dims[axis] = out->shape.dims[axis] == SIZE_UNKNOWN ? 0 : out->shape.dims[axis];
-    if (!tensor_is_present(out))
-        return fail(ctx, ERR_MODEL, "/model",
-                    "the body never ran, and the model does not declare the datatype of %s",
-                    quoted(declared->name).text);
-    return tensor_allocate(ctx, out);
 }
 
 /* The body may declare its first two inputs as scalars or as lists of one. */
@@ -89,7 +36,8 @@ static tensor one_value(const tensor *declared, dtype type, void *data)
 
 typedef struct {
     size_t body, carried, scan_count;
-    held_tensor *inputs, *results, *scans;
+    held_tensor *inputs, *results;
+    slice_stack *scans;
     int64_t turn;
     bool goes_on;
 } loop;
@@ -102,7 +50,7 @@ static bool take_turn(op_ctx *ctx, loop *l)
         return false;
     held_tensor *carried = l->results + BODY_OUT_CARRIED, *slices = carried + l->carried;
     for (size_t i = 0; i < l->scan_count; i++)
-        if (!append_slice(ctx, &l->scans[i], &slices[i].tensor, (size_t)l->turn))
+        if (!stack_push(ctx, &l->scans[i], &slices[i].tensor))
             return false;
     swap_places(l->inputs + BODY_IN_CARRIED, carried, l->carried);
     l->turn++;
@@ -116,12 +64,9 @@ static bool set_outputs(op_ctx *ctx, const loop *l, const op_node *node)
         set_result(&node->out[i], &l->inputs[BODY_IN_CARRIED + i]);
     for (size_t i = l->carried; i < node->output_count; i++) {
         tensor *out = &node->out[i];
-        if (l->turn > 0) {
-            set_result(out, &l->scans[i - l->carried]);
-            out->shape = with_leading_axis(&out->shape, l->turn);
-        } else if (!set_empty_scan(ctx, &declared[i], out)) {
+        if (l->turn > 0 ? !stack_finish(ctx, &l->scans[i - l->carried], 0, false, out)
+                        : !set_empty_stack(ctx, &declared[i], 0, out))
             return false;
-        }
     }
     return true;
 }

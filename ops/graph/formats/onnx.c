@@ -1,6 +1,7 @@
 /* .onnx files. The graphs point into what protobuf-c unpacked, and not into the file. */
 #include <string.h>
 
+#include "ops/graph/onnx_functions.h"
 #include "ops/graph/onnx_tensor.h"
 #include "ops/graph/readers.h"
 
@@ -12,13 +13,12 @@ enum {
     KIND_GRAPH,
     KIND_REALS,
     KIND_INTEGERS,
+    KIND_TEXTS,
     KIND_TYPE = 13
 };
 
 /* Before it, every initializer had to be listed as an input, so that meant nothing. */
 enum { IR_WITH_OVERRIDES = 4 };
-
-#define STANDARD_DOMAIN "ai.onnx"
 
 typedef struct {
     op_ctx *ctx;
@@ -37,17 +37,12 @@ typedef struct {
     size_t depth; /* 0 for the main graph */
 } reader;
 
-static const char *domain_of(const char *stated)
-{
-    return stated && *stated ? stated : STANDARD_DOMAIN;
-}
-
 /* 0 if the model does not import the domain. */
 static int opset_of(const Onnx__Model *file, const char *domain)
 {
     for (size_t i = file->n_opsets; i-- > 0;) {
         int64_t version = file->opsets[i]->version;
-        if (version > 0 && strcmp(domain_of(file->opsets[i]->domain), domain) == 0)
+        if (version > 0 && strcmp(onnx_domain(file->opsets[i]->domain), domain) == 0)
             return version < INT32_MAX ? (int)version : INT32_MAX;
     }
     return 0;
@@ -233,6 +228,24 @@ static bool read_tensor_attribute(reader *r, const Onnx__Tensor *message, graph_
     return set_problem(r->ctx, node, ERR_UNSUPPORTED, problem.text);
 }
 
+/* An operator takes a list of names as one text, with commas between them. NULL on failure. */
+static char *joined_texts(op_ctx *ctx, const Onnx__Attribute *m)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < m->n_texts; i++)
+        size += m->texts[i].len + 1;
+    char *joined = ctx_zeroed(ctx, size + 1, 1), *end = joined;
+    for (size_t i = 0; joined && i < m->n_texts; i++) {
+        if (i > 0)
+            *end++ = ',';
+        if (m->texts[i].len > 0)
+            end = mempcpy(end, m->texts[i].data, m->texts[i].len);
+    }
+    if (joined)
+        make_printable(joined);
+    return joined;
+}
+
 static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node, attr_value *value)
 {
     const char *name = value->name = name_of(m->name);
@@ -256,6 +269,8 @@ static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node
     } else if (m->kind == KIND_TEXT) {
         *value = (attr_value){name, VALUE_TEXT,
                               .text = copy_name(r->ctx, (const char *)m->text.data, m->text.len)};
+    } else if (m->kind == KIND_TEXTS) {
+        *value = (attr_value){name, VALUE_TEXT, .text = joined_texts(r->ctx, m)};
     } else if (m->kind == KIND_REALS) {
         double *reals = ctx_alloc(r->ctx, m->n_reals, sizeof *reals);
         for (size_t i = 0; reals && i < m->n_reals; i++)
@@ -263,9 +278,8 @@ static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node
         *value = (attr_value){name, VALUE_REALS, .reals = {m->n_reals, reals}};
     } else {
         *value = (attr_value){name, VALUE_TEXT, .text = "(not read)"};
-        set_problem(
-            r->ctx, node, ERR_UNSUPPORTED,
-            "an attribute holds a type, a sparse tensor, or a list of graphs, tensors or strings");
+        set_problem(r->ctx, node, ERR_UNSUPPORTED,
+                    "an attribute holds a type, a sparse tensor, or a list of graphs or tensors");
     }
     return ctx_check_memory(r->ctx);
 }
@@ -274,7 +288,7 @@ static bool read_operator(reader *r, size_t index)
 {
     const Onnx__Node *m = r->message->nodes[index];
     graph_node *node = &r->g->nodes[index];
-    const char *domain = domain_of(m->domain);
+    const char *domain = onnx_domain(m->domain);
     const op_dialect *dialect = dialect_of_domain(domain);
     phrase foreign = {0};
     if (!dialect)
@@ -404,7 +418,7 @@ static bool read_graph(file_reader *whole, const Onnx__Graph *message, size_t de
 
 static bool read_module(op_ctx *ctx, const model_bytes *file, graph_module *module)
 {
-    const Onnx__Model *message =
+    Onnx__Model *message =
         file->size > 0 ? onnx_unpack(ctx, &onnx__model__descriptor, file->bytes, file->size) : NULL;
     if (!ctx_check_memory(ctx))
         return false;
@@ -413,7 +427,8 @@ static bool read_module(op_ctx *ctx, const model_bytes *file, graph_module *modu
                           "the file's %zu bytes are no whole .onnx model, and no model of another "
                           "format that opserve reads; is it truncated, or still compressed?",
                           file->size);
-    return read_graph(&(file_reader){ctx, message, file->external, module}, message->graph, 0);
+    return onnx_inline_functions(ctx, message) &&
+           read_graph(&(file_reader){ctx, message, file->external, module}, message->graph, 0);
 }
 
 const model_format onnx_format = {"onnx", .read = read_module};
