@@ -17,6 +17,9 @@ typedef struct op_claim {
     bool (*takes)(const op_node *node);
     bool (*prepare)(op_ctx *ctx, const op_node *node, op_plan *plan);
     void (*propose)(struct op_draft *draft);
+
+    /* It has defects that later versions mend, so the arithmetic's children pass over it. */
+    bool is_not_inherited;
 } op_claim;
 
 #define LACKS_NOTHING ((const lacked_kernel[]){{{0}}})
