@@ -95,7 +95,7 @@ static bool decode_text(op_ctx *ctx, case_tensor *t)
 static bool decode_either(op_ctx *ctx, case_tensor *t)
 {
     size_t count = text_of(t).likely_count, size = dtype_size(t->tensor.dtype);
-    if (t->bytes.size % size != 0 || t->bytes.size / size != count)
+    if (t->tensor.dtype == DT_BYTES || t->bytes.size % size != 0 || t->bytes.size / size != count)
         return decode_text(ctx, t);
     case_tensor as_text = *t;
     if (count == 0 || !decode_text(ctx, &as_text) || tensor_count(&as_text.tensor) != count) {
@@ -167,6 +167,10 @@ bool case_tensor_settle_datatype(op_ctx *ctx, case_tensor *t, dtype usual)
         return true;
     usual = dtype_in(usual, ON_CONTAINERS) ? DT_F32 : usual;
     t->likely_count = SIZE_MAX;
+    if (usual == DT_BYTES) {
+        t->tensor.dtype = usual;
+        return true;
+    }
     text_dump dump = text_of(t);
     bool is_raw = kind_of_dump(t->source) == FORMAT_RAW;
     t->tensor.dtype = is_raw ? DT_NONE : text_dump_datatype(ctx, &dump, usual);

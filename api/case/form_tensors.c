@@ -180,6 +180,8 @@ static dtype usual_datatype(const op_def *def, const case_tensor *t)
     if (position == SIZE_MAX)
         return DT_F32;
     dtype_set accepted = def->types[port_at(def->inputs, position)->type].accepted;
+    if (accepted == ON_BYTES || accepted == ON_C64)
+        return accepted == ON_BYTES ? DT_BYTES : DT_C64;
     if (!(accepted & ON_ALL))
         return accepted & ON_SEQUENCE && !(accepted & ON_OPTIONAL) ? DT_SEQUENCE : DT_OPTIONAL;
     return accepted & ~(dtype_set)(ON_I32 | ON_I64) ? DT_F32 : accepted & ON_I64 ? DT_I64 : DT_I32;

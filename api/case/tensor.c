@@ -22,7 +22,7 @@ bool read_datatype(op_ctx *ctx, const char *name, tensor *t)
         t->dtype = strcasecmp(name, dtype_name(type)) == 0 ? type : DT_NONE;
     return t->dtype != DT_NONE || fail_key(ctx, ERR_UNSUPPORTED, t->path, "datatype",
                                            "opserve has no datatype %s; give %s", quoted(name).text,
-                                           dtypes_phrase(ON_ALL | ON_NARROW).text);
+                                           dtypes_phrase(ON_ALL | ON_NARROW | ON_COMPOUND).text);
 }
 
 bool read_shape(op_ctx *ctx, const json_t *list, const char *path, const char *key, shape *s)
@@ -167,7 +167,7 @@ bool decode_raw_bytes(op_ctx *ctx, case_tensor *t)
         /* Only a count that is known beforehand can tell that elements are packed. */
         own->shape = (shape){1, {(int64_t)t->likely_count}};
         if (t->likely_count == SIZE_MAX || packed_size(own) != t->bytes.size)
-            own->shape.dims[0] = (int64_t)(t->bytes.size / dtype_size(own->dtype));
+            own->shape.dims[0] = (int64_t)raw_count(t->bytes, own->dtype);
     }
     t->has_shape = true;
     bool is_packed = t->bytes.size == packed_size(own) && t->bytes.size < tensor_bytes(own);

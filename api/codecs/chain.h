@@ -3,12 +3,7 @@
 
 #include <string.h>
 
-#include "ops/core/context.h"
-
-typedef struct {
-    const char *bytes;
-    size_t size;
-} byte_span;
+#include "ops/core/byte_string.h"
 
 /* Start from (byte_chain){ctx}. A write that finds no memory is dropped: see ctx_check_memory. */
 typedef struct {

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { NUMBER_TEXT_SIZE = 32 };
+enum { NUMBER_TEXT_SIZE = 64 }; /* enough for a complex number */
 
 /* The text is a well-formed number. False if it overflows or underflows. */
 bool chars_to_f32(const char *text, const char *end, float *value);

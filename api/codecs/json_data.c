@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "api/codecs/complex_values.h"
 #include "api/codecs/number.h"
+#include "api/codecs/string_values.h"
 #include "ops/core/phrase.h"
 
 enum { SEGMENT = 8192, WORK_PER_NUMBER = 64, LONGEST_RUN = 1 << 16 };
@@ -76,10 +78,31 @@ static bool read_word(reader *r)
     return fail_syntax(r->ctx, r->document, r->at, "expected a number, such as 0.5 or -3");
 }
 
+/* Where a string's JSON ends, or whatever stands in its place. */
+static const char *end_of_string(const char *at, const char *end)
+{
+    if (at < end && *at == '"')
+        return json_skip_string(at, end);
+    const char *close = at < end && *at == '{' ? memchr(at, '}', (size_t)(end - at)) : NULL;
+    while (!close && at < end && *at != ',' && *at != ']')
+        at++;
+    return close ? close + 1 : at;
+}
+
+static bool read_string(reader *r)
+{
+    const char *start = r->at;
+    r->at = end_of_string(start, r->end);
+    return string_from_json(r->ctx, (byte_span){start, (size_t)(r->at - start)}, r->t, r->count);
+}
+
 static inline bool read_element(reader *r)
 {
     decimal number;
-    if (!decimal_scan(r->at, r->end, &number)) {
+    if (r->t->dtype == DT_BYTES) {
+        if (!read_string(r))
+            return false;
+    } else if (!decimal_scan(r->at, r->end, &number)) {
         if (!read_word(r))
             return false;
     } else if (decimal_store(&number, r->t->dtype, r->t->data, r->count)) {
@@ -175,6 +198,8 @@ static bool read_as_team(reader *r)
 static bool read_plain_run(reader *r, bool is_start_of_flat_list, int64_t *length)
 {
     size_t before = r->count;
+    if (r->t->dtype == DT_BYTES)
+        return true;
     if (is_start_of_flat_list && r->ctx->team && r->end - r->at > 4 * STRETCH && !read_as_team(r))
         return false;
     r->count += decimals_read(&r->at, r->end, r->t->dtype, r->t->data, r->count, LONGEST_RUN);
@@ -213,9 +238,21 @@ static bool read_list(reader *r, int depth)
     return *known == length || refuse_ragged(r);
 }
 
+static bool read_complex(op_ctx *ctx, const json_document *document, const json_cut *cut, tensor *t,
+                         shape *found)
+{
+    tensor parts = {.name = t->name, .path = t->path, .dtype = DT_F32};
+    if (!json_data_read(ctx, document, cut, &parts, found))
+        return false;
+    t->data = parts.data;
+    return pair_up_parts(ctx, t, found);
+}
+
 bool json_data_read(op_ctx *ctx, const json_document *document, const json_cut *cut, tensor *t,
                     shape *found)
 {
+    if (t->dtype == DT_C64)
+        return read_complex(ctx, document, cut, t, found);
     reader r = {
         ctx, document, cut->begin, cut->end, t, cut->commas + 1, .nesting.rank = RANK_UNKNOWN};
     for (int axis = 0; axis < MAX_RANK; axis++)
@@ -247,8 +284,24 @@ static void write_segments(void *state, size_t begin, size_t end, size_t worker)
     }
 }
 
+static bool write_strings(byte_chain *out, const tensor *t)
+{
+    chain_text(out, "[");
+    for (size_t i = 0, count = tensor_count(t); i < count; i++) {
+        const char *json = string_as_json(out->ctx, tensor_string(t, i));
+        if (!json || !ctx_check_time(out->ctx))
+            return false;
+        chain_text(out, i > 0 ? "," : "");
+        chain_attach(out, json, strlen(json));
+    }
+    chain_text(out, "]");
+    return true;
+}
+
 bool json_data_write(byte_chain *out, const tensor *t)
 {
+    if (t->dtype == DT_BYTES)
+        return write_strings(out, t);
     size_t count = tensor_count(t), segments = parts_of(count, SEGMENT);
     size_t room = smaller(count, SEGMENT) * (number_width(t->dtype) + 1) + NUMBER_TEXT_SIZE;
     writer w = {t, count, room, ctx_alloc(out->ctx, segments, room),

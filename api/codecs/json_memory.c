@@ -48,7 +48,7 @@ arena *json_use_arena(arena *memory)
     return before;
 }
 
-json_t *json_load_in_arena(const char *text, size_t size, json_error_t *error)
+static json_t *load(const char *text, size_t size, size_t flags, json_error_t *error)
 {
     jmp_buf here;
     if (setjmp(here)) {
@@ -56,7 +56,17 @@ json_t *json_load_in_arena(const char *text, size_t size, json_error_t *error)
         return NULL;
     }
     abandon_parse = &here;
-    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, error);
+    json_t *root = json_loadb(text, size, flags | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, error);
     abandon_parse = NULL;
     return root;
+}
+
+json_t *json_load_in_arena(const char *text, size_t size, json_error_t *error)
+{
+    return load(text, size, 0, error);
+}
+
+json_t *json_load_with_nuls(const char *text, size_t size, json_error_t *error)
+{
+    return load(text, size, JSON_ALLOW_NUL, error);
 }

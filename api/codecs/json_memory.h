@@ -14,3 +14,6 @@ arena *json_use_arena(arena *memory);
 
 /* json_loadb that survives a failed allocation, which jansson 2.14's scanner does not. */
 json_t *json_load_in_arena(const char *text, size_t size, json_error_t *error);
+
+/* The same, but strings may hold NULs. None may go into a reply, where a NUL marks a stand-in. */
+json_t *json_load_with_nuls(const char *text, size_t size, json_error_t *error);

@@ -4,6 +4,7 @@
 
 #include "api/codecs/json_data.h"
 #include "api/codecs/number.h"
+#include "api/codecs/string_values.h"
 
 enum { ON_ONE_LINE = -1, LONGEST_PLAIN = 62 };
 
@@ -36,6 +37,14 @@ static bool write_string_or_stand_in(byte_chain *out, const char *text, size_t s
 {
     if (size == 0 || text[0])
         return write_string(out, text);
+    if (text[1] == STANDS_FOR_STRING) {
+        uint64_t element;
+        memcpy(&element, text + 2, sizeof element);
+        const char *json = string_as_json(out->ctx, element_string(&element, 0));
+        if (json)
+            chain_attach(out, json, strlen(json));
+        return json != NULL;
+    }
     if (text[1] != STANDS_FOR_VALUES) {
         chain_write(out, text + 1, size - 1);
         return true;

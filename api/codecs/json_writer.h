@@ -7,7 +7,8 @@
 #include "api/codecs/chain.h"
 
 /* A stand-in is a string that starts with NUL, as no text from a request or a C string can. After
- * the NUL comes the JSON text of a number, or this mark and the bytes of a `tensor`. */
-enum { STANDS_FOR_VALUES = '#' };
+ * the NUL comes the JSON text of a number, or one of these marks. The bytes of a `tensor` follow
+ * the first, and those of a BYTES element the second. */
+enum { STANDS_FOR_VALUES = '#', STANDS_FOR_STRING = '$' };
 
 bool json_write(byte_chain *out, json_t *root, bool is_pretty);

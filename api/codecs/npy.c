@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "api/codecs/json_document.h"
+#include "api/codecs/npy_strings.h"
 #include "api/codecs/raw.h"
 #include "api/codecs/span.h"
 #include "ops/core/packed_bits.h"
@@ -22,6 +23,7 @@ typedef struct {
     tensor *t;
     const char *at, *end;
     bool is_fortran, is_big_endian;
+    npy_string_type strings;
 } header;
 
 bool npy_has_magic(byte_span file)
@@ -75,15 +77,18 @@ static bool read_descr(header *h)
     byte_span code = span_after(descr, descr.size > 0 && strchr("<>|=", *descr.bytes));
     h->t->is_untyped = span_is(code, UNTYPED_BYTE);
     h->t->dtype = h->t->is_untyped ? DT_U8 : dtype_of_code(code);
+    if (npy_string_type_of(code, &h->strings))
+        h->t->dtype = DT_BYTES;
     if (h->t->dtype != DT_NONE)
         return true;
     if (span_starts_with(code, "O"))
-        return fail_data(h->ctx, h->t,
-                         "the array holds pickled Python objects, which opserve never loads; save "
-                         "plain numbers, as with np.asarray(x, np.float32)");
+        return fail_data(
+            h->ctx, h->t,
+            "the array holds pickled Python objects, which opserve never loads; save "
+            "plain numbers or strings, as with np.asarray(x, np.float32) or x.astype(str)");
     return fail_key(h->ctx, ERR_UNSUPPORTED, h->t->path, "datatype",
-                    "the array's dtype is %s; save it as bool, an integer type, float16, float32 "
-                    "or float64",
+                    "the array's dtype is %s; save it as bool, an integer type, float16, float32, "
+                    "float64 or complex64",
                     quoted_span(descr.bytes, descr.size).text);
 }
 
@@ -153,6 +158,12 @@ static bool make_row_major(op_ctx *ctx, tensor *t)
 
 static bool make_little_endian(op_ctx *ctx, tensor *t)
 {
+    if (t->dtype == DT_C64) {
+        tensor parts = complex_parts(t);
+        const bool is_made = make_little_endian(ctx, &parts);
+        t->data = parts.data;
+        return is_made;
+    }
     const void *stored = t->data;
     if (!tensor_allocate(ctx, t))
         return false;
@@ -161,6 +172,19 @@ static bool make_little_endian(op_ctx *ctx, tensor *t)
         element_set_bits(t->dtype, t->data, i,
                          __builtin_bswap64(element_bits(t->dtype, stored, i)) >> unused_bits);
     return ctx_check_time(ctx);
+}
+
+static bool read_values(const header *h, byte_span values)
+{
+    tensor *t = h->t;
+    if (t->dtype == DT_BYTES)
+        return npy_read_strings(h->ctx, h->strings, h->is_big_endian, values, t);
+    if (!raw_read(h->ctx, values, "the array", t))
+        return values.size != tensor_bytes(t) &&
+               error_prefix(h->ctx, values.size < tensor_bytes(t)
+                                        ? "it is truncated, or its header is wrong"
+                                        : "it holds more than its header says");
+    return !h->is_big_endian || make_little_endian(h->ctx, t);
 }
 
 bool npy_read(op_ctx *ctx, byte_span file, tensor *t)
@@ -179,14 +203,7 @@ bool npy_read(op_ctx *ctx, byte_span file, tensor *t)
                          file.size);
     header h = {ctx, t, file.bytes + start, file.bytes + start + length};
     byte_span values = span_after(file, start + length);
-    if (!read_dictionary(&h))
-        return false;
-    if (!raw_read(ctx, values, "the array", t))
-        return values.size != tensor_bytes(t) &&
-               error_prefix(ctx, values.size < tensor_bytes(t)
-                                     ? "it is truncated, or its header is wrong"
-                                     : "it holds more than its header says");
-    return (!h.is_big_endian || make_little_endian(ctx, t)) &&
+    return read_dictionary(&h) && read_values(&h, values) &&
            (!h.is_fortran || t->shape.rank < 2 || make_row_major(ctx, t));
 }
 
@@ -206,14 +223,10 @@ static void write_values(byte_chain *out, const tensor *t)
     chain_attach(out, codes, count);
 }
 
-void npy_write(byte_chain *out, const tensor *t)
+static void write_header(byte_chain *out, const char *descr, const tensor *t)
 {
-    /* np.load refuses the one code of its own that ml_dtypes gives a narrow datatype. */
-    const bool is_narrow = dtype_in(t->dtype, ON_NARROW);
     phrase text = {0};
-    phrase_add(&text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-               dtype_size(t->dtype) > 1 || is_narrow ? '<' : '|',
-               is_narrow ? UNTYPED_BYTE : dtype_table[t->dtype].npy_code);
+    phrase_add(&text, "{'descr': '%s', 'fortran_order': False, 'shape': (", descr);
     for (int axis = 0; axis < t->shape.rank; axis++)
         phrase_add(&text, "%s%" PRId64, axis > 0 ? ", " : "", t->shape.dims[axis]);
     phrase_add(&text, "%s), }", t->shape.rank == 1 ? "," : "");
@@ -222,5 +235,31 @@ void npy_write(byte_chain *out, const tensor *t)
     chain_write(out, MAGIC "\1\0", LENGTH_AT);
     chain_write(out, &(uint16_t){(uint16_t)strlen(text.text)}, sizeof(uint16_t));
     chain_text(out, text.text);
+}
+
+static bool write_strings(byte_chain *out, const tensor *t)
+{
+    size_t width;
+    const byte_span values = npy_padded_strings(out->ctx, t, &width);
+    if (!values.bytes)
+        return false;
+    phrase descr = {0};
+    phrase_add(&descr, "|S%zu", width);
+    write_header(out, descr.text, t);
+    chain_attach(out, values.bytes, values.size);
+    return ctx_check_memory(out->ctx);
+}
+
+bool npy_write(byte_chain *out, const tensor *t)
+{
+    if (t->dtype == DT_BYTES)
+        return write_strings(out, t);
+    /* np.load refuses the one code of its own that ml_dtypes gives a narrow datatype. */
+    const bool is_narrow = dtype_in(t->dtype, ON_NARROW);
+    phrase descr = {0};
+    phrase_add(&descr, "%c%s", dtype_size(t->dtype) > 1 || is_narrow ? '<' : '|',
+               is_narrow ? UNTYPED_BYTE : dtype_table[t->dtype].npy_code);
+    write_header(out, descr.text, t);
     write_values(out, t);
+    return ctx_check_memory(out->ctx);
 }

@@ -11,4 +11,4 @@ bool npy_has_magic(byte_span file);
 bool npy_read(op_ctx *ctx, byte_span file, tensor *t);
 
 /* The values must outlive the chain. */
-void npy_write(byte_chain *out, const tensor *t);
+bool npy_write(byte_chain *out, const tensor *t);

@@ -244,7 +244,8 @@ bool npz_read(api_ctx *api, byte_span file, const char *path, tensor **tensors, 
 static bool add_member(op_ctx *ctx, zip_t *archive, const tensor *t, size_t *room)
 {
     byte_chain npy = {ctx};
-    npy_write(&npy, t);
+    if (!npy_write(&npy, t))
+        return false;
     const char *name = member_name(ctx, t->name);
     zip_buffer_fragment_t *fragments = ctx_alloc(ctx, npy.count, sizeof *fragments);
     if (!ctx_check_memory(ctx))

@@ -1,4 +1,5 @@
 /* One element as JSON text that reads back to the same bits. */
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -74,6 +75,12 @@ char *number_write(char *text, dtype type, const void *data, size_t index)
     }
     if (dtype_is_float(type))
         return write_float(text, type, data, index);
+    if (type == DT_C64) {
+        text = number_write(write_word(text, "["), DT_F32, data, 2 * index);
+        text = number_write(write_word(text, ","), DT_F32, data, 2 * index + 1);
+        return write_word(text, "]");
+    }
+    assert(type != DT_BYTES);
     if (type == DT_BOOL)
         return write_word(text, ((const uint8_t *)data)[index] ? "true" : "false");
     if (type == DT_U64)
@@ -87,6 +94,10 @@ size_t number_width(dtype type)
         return 16; /* a sign and nine digits, with a point and an exponent or with zeros */
     if (dtype_is_float(type))
         return strlen("-1.2345678901234567e-308");
+    if (type == DT_C64)
+        return 2 * number_width(DT_F32) + strlen("[,]");
+    if (type == DT_BYTES)
+        return strlen("''"); /* at the least */
     switch (dtype_size(type)) {
     case 1:
         return strlen("false");

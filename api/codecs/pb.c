@@ -127,8 +127,11 @@ static Onnx__Tensor *tensor_message(op_ctx *ctx, const tensor *t)
     message.name = (char *)t->name;
     message.n_sizes = (size_t)t->shape.rank;
     message.sizes = (int64_t *)t->shape.dims;
-    message.has_datatype = message.has_raw = true;
+    message.has_datatype = true;
     message.datatype = dtype_table[t->dtype].onnx_number;
+    if (t->dtype == DT_BYTES)
+        return onnx_set_strings(ctx, t, &message) ? ctx_copy(ctx, &message, sizeof message) : NULL;
+    message.has_raw = true;
     message.raw = (ProtobufCBinaryData){packed_size(t), (uint8_t *)tensor_pack(ctx, t)};
     return message.raw.data ? ctx_copy(ctx, &message, sizeof message) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "api/codecs/raw.h"
 
+#include "api/codecs/string_values.h"
 #include "ops/core/packed_bits.h"
 #include "ops/core/phrase.h"
 
@@ -32,6 +33,8 @@ static bool read_few_bits(op_ctx *ctx, byte_span bytes, const char *label, tenso
 
 bool raw_read(op_ctx *ctx, byte_span bytes, const char *label, tensor *t)
 {
+    if (t->dtype == DT_BYTES)
+        return strings_from_raw(ctx, bytes, label, t);
     if (!check_size(ctx, bytes.size, tensor_bytes(t), label, t))
         return false;
     if (dtype_is_packable(t->dtype))
@@ -51,4 +54,14 @@ bool raw_read_packed(op_ctx *ctx, byte_span bytes, const char *label, tensor *t)
         return raw_read(ctx, bytes, label, t);
     return check_size(ctx, bytes.size, packed_size(t), label, t) &&
            tensor_unpack(ctx, bytes.bytes, t);
+}
+
+size_t raw_count(byte_span bytes, dtype type)
+{
+    return type == DT_BYTES ? raw_string_count(bytes) : bytes.size / dtype_size(type);
+}
+
+byte_span raw_bytes(op_ctx *ctx, const tensor *t)
+{
+    return t->dtype == DT_BYTES ? strings_as_raw(ctx, t) : (byte_span){t->data, tensor_bytes(t)};
 }

@@ -9,3 +9,9 @@ bool raw_read(op_ctx *ctx, byte_span bytes, const char *label, tensor *t);
 
 /* The same, but such elements are packed. */
 bool raw_read_packed(op_ctx *ctx, byte_span bytes, const char *label, tensor *t);
+
+/* How many whole elements raw_read would find. */
+size_t raw_count(byte_span bytes, dtype type);
+
+/* What raw_read reads. Only for strings are they a copy, which may fail: see ctx_check_memory. */
+byte_span raw_bytes(op_ctx *ctx, const tensor *t);

@@ -6,6 +6,7 @@
 #include "api/codecs/json_container.h"
 #include "api/codecs/json_writer.h"
 #include "api/codecs/number.h"
+#include "api/codecs/raw.h"
 #include "ops/core/phrase.h"
 
 json_t *reply_values(api_reply *reply, const tensor *t)
@@ -15,8 +16,17 @@ json_t *reply_values(api_reply *reply, const tensor *t)
     return json_stringn_nocheck(text, sizeof text);
 }
 
+static json_t *string_stand_in(const uint64_t *element)
+{
+    char text[2 + sizeof *element] = {'\0', STANDS_FOR_STRING};
+    memcpy(text + 2, element, sizeof *element);
+    return json_stringn_nocheck(text, sizeof text);
+}
+
 json_t *json_element(dtype type, const void *data, size_t index)
 {
+    if (type == DT_BYTES)
+        return string_stand_in((const uint64_t *)data + index);
     char text[1 + NUMBER_TEXT_SIZE] = {'\0'};
     size_t size = (size_t)(number_write(text + 1, type, data, index) - text);
     return text[1] == '"' ? json_stringn_nocheck(text + 2, size - 3)
@@ -86,9 +96,10 @@ json_t *reply_tensor(api_reply *reply, const tensor *t)
     if (tensor_is_quantized(t))
         json_object_set_new(object, "quantization", quantization_json(reply, &t->quant));
     if (t->data && reply->is_binary) {
-        add_trailing(reply, (byte_span){t->data, tensor_bytes(t)});
+        const byte_span bytes = raw_bytes(reply->ctx, t);
+        add_trailing(reply, bytes);
         json_object_set_new(object, "parameters",
-                            json_pack("{sI}", "binary_data_size", (json_int_t)tensor_bytes(t)));
+                            json_pack("{sI}", "binary_data_size", (json_int_t)bytes.size));
     } else if (t->data) {
         json_object_set_new_nocheck(object, "data", reply_values(reply, t));
     }

@@ -8,7 +8,9 @@
 #include "api/codecs/npz.h"
 #include "api/codecs/pb.h"
 #include "api/codecs/polygraphy.h"
+#include "api/codecs/raw.h"
 #include "api/codecs/safetensors.h"
+#include "api/codecs/string_values.h"
 #include "api/codecs/text_dump.h"
 #include "ops/core/phrase.h"
 
@@ -90,10 +92,14 @@ bool tensor_file_write(byte_chain *out, file_format format, const tensor *tensor
     if (format == FORMAT_PB)
         return pb_write(out, tensors);
     if (format == FORMAT_NPY)
-        npy_write(out, tensors);
-    else if (format == FORMAT_RAW)
-        chain_attach(out, tensors->data, tensor_bytes(tensors));
-    else
+        return npy_write(out, tensors);
+    if (format == FORMAT_RAW) {
+        const byte_span bytes = raw_bytes(out->ctx, tensors);
+        chain_attach(out, bytes.bytes, bytes.size);
+    } else if (tensors->dtype == DT_BYTES) {
+        return strings_write_text(out, tensors);
+    } else {
         text_dump_write(out, tensors);
+    }
     return ctx_check_memory(out->ctx);
 }

@@ -1,7 +1,9 @@
 #include "api/codecs/text_dump.h"
 
+#include "api/codecs/complex_values.h"
 #include "api/codecs/number.h"
 #include "api/codecs/raw.h"
+#include "api/codecs/string_values.h"
 #include "api/codecs/text/survey.h"
 #include "api/codecs/text/value.h"
 
@@ -140,12 +142,27 @@ static bool read_values(op_ctx *ctx, const text_dump *dump, const dump_layout *l
     return is_read;
 }
 
+static bool read_complex(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found, phrase *note)
+{
+    text_dump of_parts = *dump;
+    of_parts.likely_count = dump->likely_count <= SIZE_MAX / 2 ? 2 * dump->likely_count : SIZE_MAX;
+    tensor parts = {.name = t->name, .path = t->path, .dtype = DT_F32, .shape.rank = RANK_UNKNOWN};
+    if (!text_dump_read(ctx, &of_parts, &parts, found, note))
+        return false;
+    t->data = parts.data;
+    return pair_up_parts(ctx, t, found);
+}
+
 bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found, phrase *note)
 {
     if (span_is_utf16(dump->text))
         return fail_data(ctx, t,
                          "the text is UTF-16, as PowerShell's > writes it; save it as UTF-8, as "
                          "with Out-File -Encoding utf8");
+    if (t->dtype == DT_BYTES)
+        return strings_from_text(ctx, dump->text, dump->is_word, t, found);
+    if (t->dtype == DT_C64)
+        return read_complex(ctx, dump, t, found, note);
     const dump_layout layout = find_layout(dump);
     return read_values(ctx, dump, &layout, t, found, note);
 }
@@ -161,6 +178,11 @@ dtype text_dump_datatype(op_ctx *ctx, const text_dump *dump, dtype usual)
 
 void text_dump_write(byte_chain *out, const tensor *t)
 {
+    if (t->dtype == DT_C64) {
+        const tensor parts = complex_parts(t);
+        text_dump_write(out, &parts);
+        return;
+    }
     for (size_t i = 0, count = tensor_count(t); i < count; i++) {
         char text[NUMBER_TEXT_SIZE + 1];
         char *end = number_write(text, t->dtype == DT_BOOL ? DT_U8 : t->dtype, t->data, i);

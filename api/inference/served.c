@@ -78,6 +78,7 @@ static dtype advertised_type(const served_model *served, const op_def *def, cons
         rule->quantized & ON_I8,
         ON_I64,
         ON_ALL,
+        ON_COMPOUND,
     };
     for (size_t i = 0; i < COUNT_OF(preferred); i++)
         if (rule->accepted & preferred[i])

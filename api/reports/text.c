@@ -26,6 +26,12 @@ void reply_text(api_reply *reply, const byte_chain *text)
 
 phrase element_phrase(const tensor *t, size_t index)
 {
+    if (t->dtype == DT_BYTES) {
+        const byte_span text = tensor_string(t, index);
+        phrase shown = quoted_span(text.bytes, text.size);
+        make_printable(shown.text);
+        return shown;
+    }
     char number[NUMBER_TEXT_SIZE];
     int length = (int)(number_write(number, t->dtype, t->data, index) - number);
     int quotes = number[0] == '"';

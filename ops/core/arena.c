@@ -35,6 +35,7 @@ static block_source heap = {heap_acquire, heap_release};
 void arena_init(arena *a, block_source *source, size_t limit)
 {
     *a = (arena){.source = source ? source : &heap, .limit = limit};
+    a->lasting_source = a->source;
 }
 
 void arena_init_within(arena *a, arena *parent)
@@ -57,9 +58,18 @@ void arena_rewind(arena *a, arena_mark mark)
     a->top = mark;
 }
 
+/* The lasting blocks of an outermost arena, as an arena within it. */
+static arena lasting_part(arena *whole)
+{
+    return (arena){whole->lasting_source, whole->limit, whole->lasting, .payer = whole};
+}
+
 void arena_release(arena *a)
 {
     arena_rewind(a, (arena_mark){0});
+    arena lasting = lasting_part(a);
+    arena_rewind(&lasting, (arena_mark){0});
+    a->lasting = lasting.top;
 }
 
 static char *refuse(arena *a, arena_failure failure, size_t size)
@@ -119,4 +129,13 @@ void *arena_alloc(arena *a, size_t size)
     char *memory = a->top.cursor + gap;
     a->top.cursor = memory + size;
     return memory;
+}
+
+void *arena_alloc_lasting(arena *a, size_t size)
+{
+    arena *whole = a->payer ? a->payer : a;
+    arena lasting = lasting_part(whole);
+    void *memory = arena_alloc(&lasting, size);
+    whole->lasting = lasting.top;
+    return memory ? memory : refuse(a, lasting.failure, size);
 }

@@ -31,6 +31,9 @@ typedef struct arena {
     size_t refused_size;
     struct arena *payer; /* the arena whose limit this one shares, or NULL */
     size_t lent;         /* what the arenas that share this one's limit hold */
+    /* For arena_alloc_lasting. `source` may be exchanged for a while, and this one never is. */
+    block_source *lasting_source;
+    arena_mark lasting;
 } arena;
 
 /* A NULL source means the heap. */
@@ -43,6 +46,10 @@ void arena_init_within(arena *a, arena *parent);
 
 /* Uninitialized; not NULL for size 0. 256 bytes or more are aligned to ARENA_ALIGNMENT. */
 void *arena_alloc(arena *a, size_t size);
+
+/* The same, but no rewinding gives the memory up. It lasts until the outermost arena that `a` lies
+ * within is released: that of the request, the plan or the model. */
+void *arena_alloc_lasting(arena *a, size_t size);
 
 /* Calls `dispose(object)` when the arena gives up this point. If that cannot be arranged, it calls
  * it at once and is false. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ops/core/byte_string.h"
+
 /* Beyond this many elements, further axes stay short. */
 enum { MODEST_COUNT = 48 };
 
@@ -102,10 +104,34 @@ void draft_list(op_draft *draft, tensor *t, const int64_t *values, size_t count)
     }
 }
 
+/* From so few that equal ones turn up. An example has only the first, plain ones. */
+static void draw_strings(op_draft *draft, tensor *t)
+{
+    enum { PLAIN_WORDS = 4 };
+    static const char *const words[] = {"one", "two",      "three",   "one two", "",
+                                        "One", " a  b c ", "a,\"b\"", "größe",   "数"};
+    const int64_t last = (draft->is_example ? PLAIN_WORDS : (int64_t)COUNT_OF(words)) - 1;
+    uint64_t made[COUNT_OF(words)] = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        element_set_string(draft->ctx, made, i, (byte_span){words[i], strlen(words[i])});
+    for (size_t i = 0, count = tensor_count(t); i < count; i++)
+        ((uint64_t *)t->data)[i] = made[rng_between(draft->rng, 0, last)];
+}
+
 void draft_values(op_draft *draft, tensor *t, double low, double high)
 {
+    if (t->dtype == DT_C64) {
+        tensor parts = complex_parts(t);
+        draft_values(draft, &parts, low, high);
+        t->data = parts.data;
+        return;
+    }
     if (!tensor_is_present(t) || !tensor_allocate(draft->ctx, t))
         return;
+    if (t->dtype == DT_BYTES) {
+        draw_strings(draft, t);
+        return;
+    }
     bool is_float = dtype_is_float(t->dtype);
     double lowest = fmax((double)dtype_min(t->dtype), -0x1p62);
     double highest = fmin((double)dtype_max(t->dtype), 0x1p62);

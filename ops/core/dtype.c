@@ -60,6 +60,10 @@ const dtype_traits dtype_table[DT_COUNT] = {
 
     [DT_SEQUENCE] = {"SEQUENCE", "sequence", DTYPE_OTHER, .size = 8, .bits = 64},
     [DT_OPTIONAL] = {"OPTIONAL", "optional", DTYPE_OTHER, .size = 8, .bits = 64},
+
+    [DT_C64] = {"COMPLEX64", "complex64", DTYPE_OTHER, .size = 8, .bits = 64,
+                .npy_code = "c8", .safetensors_name = "C64", .onnx_number = 14},
+    [DT_BYTES] = {"BYTES", "bytes_", DTYPE_OTHER, .size = 8, .bits = 64, .onnx_number = 8},
 };
 /* clang-format on */
 
@@ -74,10 +78,10 @@ dtype dtype_from_name(const char *name)
     for (dtype type = DT_F64; type > DT_NONE; type--)
         if (has_name(type, name))
             return type;
-    for (dtype type = DT_F64 + 1; dtype_in(type, ON_NARROW); type++)
-        if (has_name(type, name))
+    for (dtype type = DT_F64 + 1; type < DT_COUNT; type++)
+        if (!dtype_in(type, ON_CONTAINERS) && has_name(type, name))
             return type;
-    return DT_NONE;
+    return strcasecmp(name, "STRING") == 0 ? DT_BYTES : DT_NONE; /* as ONNX and TFLite call it */
 }
 
 dtype dtype_carrier(dtype type)
@@ -180,6 +184,10 @@ double element_real(dtype type, const void *data, size_t index)
         return ((const double *)data)[index];
     case DT_U64:
         return (double)((const uint64_t *)data)[index];
+    case DT_C64:
+        return ((const float *)data)[2 * index];
+    case DT_BYTES:
+        return 0;
     default:
         if (dtype_is_float(type))
             return minifloat_value(&dtype_table[type].format, ((const uint8_t *)data)[index]);

@@ -39,6 +39,9 @@ typedef enum {
     /* The containers, which hold tensors in place of elements. See container.h. */
     DT_SEQUENCE,
     DT_OPTIONAL,
+    /* The compound datatypes, whose elements are not one number each. */
+    DT_C64,   /* two FP32s: the real part, then the imaginary one */
+    DT_BYTES, /* a string; only byte_string.h may make or read one */
     DT_COUNT
 } dtype;
 
@@ -48,8 +51,9 @@ _Static_assert(DT_COUNT < 32, "the sets below are enum constants, so each must f
 
 #define DT_BIT(type) (1u << (type))
 
-/* Sets for operators' schemas. They leave the narrow datatypes out unless they name them, since few
- * operators take those. To ask what a datatype is, use dtype_is_float and its like. */
+/* Sets for operators' schemas. They leave the narrow and compound datatypes out unless they name
+ * them, since few operators take those. To ask what a datatype is, use dtype_is_float and its like.
+ */
 enum {
     ON_BOOL = DT_BIT(DT_BOOL),
     ON_I8 = DT_BIT(DT_I8),
@@ -74,6 +78,9 @@ enum {
     ON_SEQUENCE = DT_BIT(DT_SEQUENCE),
     ON_OPTIONAL = DT_BIT(DT_OPTIONAL),
     ON_CONTAINERS = ON_SEQUENCE | ON_OPTIONAL,
+    ON_C64 = DT_BIT(DT_C64),
+    ON_BYTES = DT_BIT(DT_BYTES),
+    ON_COMPOUND = ON_C64 | ON_BYTES,
 };
 
 static inline bool dtype_in(dtype type, dtype_set set)
@@ -156,7 +163,8 @@ uint64_t dtype_max(dtype type);
 /* Whether a float type has this NaN or infinity, or rounds this number to a finite one. */
 bool dtype_holds_real(dtype float_type, double value);
 
-/* Single elements, for code that is not a kernel. Stores round to nearest, or keep the low bits. */
+/* Single elements, for code that is not a kernel. Stores round to nearest, or keep the low bits.
+ * The real value of a complex number is its real part, and that of a string is 0. */
 double element_real(dtype type, const void *data, size_t index);
 int64_t element_integer(dtype type, const void *data, size_t index);
 uint64_t element_bits(dtype type, const void *data, size_t index);

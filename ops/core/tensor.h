@@ -83,6 +83,16 @@ static inline double tensor_real(const tensor *t, size_t index)
     return element_real(t->dtype, t->data, index);
 }
 
+/* A view of a complex tensor as a vector of FP32, in which real and imaginary parts alternate. */
+static inline tensor complex_parts(const tensor *t)
+{
+    return (tensor){.name = t->name,
+                    .path = t->path,
+                    .dtype = DT_F32,
+                    .shape = {1, {2 * (int64_t)tensor_count(t)}},
+                    .data = t->data};
+}
+
 /* As TensorFlow Lite and ONE store it. A per-tensor scale serves every channel. */
 static inline float channel_scale(const tensor *t, size_t channel)
 {

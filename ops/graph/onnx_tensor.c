@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/core/byte_string.h"
 #include "ops/core/container.h"
 #include "ops/core/packed_bits.h"
 #include "ops/dialects/onnx/shared/onnx.h"
@@ -147,7 +148,7 @@ static bool read_values(op_ctx *ctx, const Onnx__Tensor *m, tensor *t)
 {
     if (m->has_raw)
         return set_packed(ctx, t, m->raw.data, m->raw.len);
-    if (t->dtype == DT_F32)
+    if (dtype_in(t->dtype, ON_F32 | ON_C64))
         return set_constant(ctx, t, m->floats, m->n_floats * sizeof(float));
     if (t->dtype == DT_F64)
         return set_constant(ctx, t, m->doubles, m->n_doubles * sizeof(double));
@@ -156,6 +157,23 @@ static bool read_values(op_ctx *ctx, const Onnx__Tensor *m, tensor *t)
     return dtype_in(t->dtype, ON_U32 | ON_U64)
                ? read_widened(ctx, DT_U64, m->uint64s, m->n_uint64s, t)
                : read_widened(ctx, DT_I32, m->int32s, m->n_int32s, t);
+}
+
+/* Strings are never raw, nor in another file. */
+static bool read_strings(op_ctx *ctx, const Onnx__Tensor *m, tensor *t)
+{
+    if (m->n_strings != tensor_count(t))
+        return fail_model(ctx, "the weights %s have %zu strings, but shape %s takes %zu",
+                          quoted(t->name).text, m->n_strings, shape_phrase(&t->shape).text,
+                          tensor_count(t));
+    if (!tensor_allocate(ctx, t))
+        return false;
+    for (size_t i = 0; i < m->n_strings; i++) {
+        const byte_span text = {(const char *)m->strings[i].data, m->strings[i].len};
+        if (!element_set_string(ctx, t->data, i, text))
+            return false;
+    }
+    return true;
 }
 
 bool read_onnx_constant(op_ctx *ctx, const Onnx__Tensor *message, const external_data *external,
@@ -168,7 +186,20 @@ bool read_onnx_constant(op_ctx *ctx, const Onnx__Tensor *message, const external
             return fail_model(ctx, "the weights %s have a negative size",
                               quoted(t->tensor.name).text);
     t->tensor.is_weight = true;
+    if (!t->lack && t->tensor.dtype == DT_BYTES)
+        return read_strings(ctx, message, &t->tensor);
     return t->lack || (message->location == STORED_EXTERNALLY
                            ? read_external(ctx, message, external, &t->tensor)
                            : read_values(ctx, message, &t->tensor));
+}
+
+bool onnx_set_strings(op_ctx *ctx, const tensor *t, Onnx__Tensor *message)
+{
+    message->n_strings = tensor_count(t);
+    message->strings = ctx_alloc(ctx, message->n_strings, sizeof *message->strings);
+    for (size_t i = 0; message->strings && i < message->n_strings; i++) {
+        const byte_span text = tensor_string(t, i);
+        message->strings[i] = (ProtobufCBinaryData){text.size, (uint8_t *)text.bytes};
+    }
+    return message->strings != NULL;
 }

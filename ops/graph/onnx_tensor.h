@@ -15,3 +15,6 @@ const tensor *onnx_empty_value(op_ctx *ctx, const Onnx__Type *type);
 /* Parses a message into the context's arena. NULL if it is damaged, or memory ran out. */
 void *onnx_unpack(op_ctx *ctx, const ProtobufCMessageDescriptor *kind, const void *bytes,
                   size_t size);
+
+/* Gives a message the values of a BYTES tensor, which have no raw form. It points to them. */
+bool onnx_set_strings(op_ctx *ctx, const tensor *t, Onnx__Tensor *message);

@@ -7,7 +7,7 @@
 
 dtype_set aim_usual_dtypes(const type_rule *rule, dtype_set wanted)
 {
-    return wanted ? wanted : rule->accepted & ON_ALL ? ON_ALL : ON_CONTAINERS;
+    return wanted ? wanted : rule->accepted & ON_ALL ? ON_ALL : ON_CONTAINERS | ON_COMPOUND;
 }
 
 dtype aim_dtype(const type_rule *rule, dtype_set wanted, uint64_t index)
@@ -130,6 +130,12 @@ void aim_values(op_draft *draft, real_style style, tensor *t)
 {
     if (!tensor_is_present(t) || t->data || tensor_is_container(t))
         return;
+    if (t->dtype == DT_C64) {
+        tensor parts = complex_parts(t);
+        aim_values(draft, style, &parts);
+        t->data = parts.data;
+        return;
+    }
     double reach = dtype_is_float(t->dtype) ? (draft->is_example ? 4 : 8)
                    : tensor_is_quantized(t) ? 32768
                    : draft->is_example      ? 9
@@ -137,7 +143,7 @@ void aim_values(op_draft *draft, real_style style, tensor *t)
     draft_values(draft, t, -reach, reach);
     if (t->data && dtype_is_float(t->dtype))
         aim_reals(draft, style, t);
-    else if (t->data && t->dtype != DT_BOOL && !draft->is_example)
+    else if (t->data && dtype_is_integer(t->dtype) && !draft->is_example)
         aim_integers(draft, t);
 }
 

@@ -104,6 +104,9 @@ static size_t list_candidates(const dump_form *form, const sent_tensor *t,
 {
     if (!dtype_in(t->model.dtype, ON_ALL) && !t->is_untyped && t->sent.dtype != t->model.dtype)
         return 0;
+    /* A string is no pattern of bits that another datatype could stand for. */
+    if ((t->model.dtype == DT_BYTES) != (t->sent.dtype == DT_BYTES))
+        return 0;
     /* With the right shape and no other tensor to back it, another order is the node's mistake. */
     bool is_settled = shape_equal(&t->sent.shape, &t->model.shape) &&
                       form->members[rank_class(&t->model.shape)] < 2;

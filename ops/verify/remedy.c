@@ -110,6 +110,8 @@ static void mend_dtype(tensor_comparison *c)
 {
     remedy *r = &c->remedy;
     dtype own = c->reference->dtype, other = c->given->dtype;
+    if (dtype_in(own, ON_COMPOUND) || dtype_in(other, ON_COMPOUND))
+        return;
     tensor reread = *c->given;
     reread.dtype = own;
     bool can_reread = tensor_bytes(c->given) == tensor_bytes(c->reference) &&

@@ -14,7 +14,7 @@ static bool has_input_values(const op_node *node)
 static bool find_atols(op_ctx *ctx, const op_node *node, double ***atols)
 {
     *atols = NULL;
-    if (!dtype_in(node->out[0].dtype, ON_FLOATS) || !has_input_values(node))
+    if (!dtype_in(node->out[0].dtype, ON_FLOATS | ON_C64) || !has_input_values(node))
         return true;
     double **each = ctx_alloc(ctx, node->output_count, sizeof *each);
     if (!each)
@@ -70,7 +70,8 @@ const op_tolerance *output_tolerances(op_ctx *ctx, const op_node *node, const op
     }
     for (size_t i = 0; i < node->output_count; i++) {
         common.atols = atols ? atols[i] : NULL;
-        each[i] = stated || dtype_in(node->out[i].dtype, ON_FLOATS) ? common : (op_tolerance){0};
+        each[i] =
+            stated || dtype_in(node->out[i].dtype, ON_FLOATS | ON_C64) ? common : (op_tolerance){0};
     }
     return each;
 }

@@ -82,7 +82,7 @@ def test_truncated_files_are_refused(server):
     ("file", "code", "word"),
     [
         (saved(np.save, np.array([{}, 1], object)), "data", "pickled"),
-        (saved(np.save, np.complex64([1])), "unsupported", "<c8"),
+        (saved(np.save, np.complex128([1])), "unsupported", "<c16"),
         (saved(np.save, np.zeros(1, [("a", "f4")])), "unsupported", "named fields"),
         (saved(np.save, np.zeros([1] * 9)), "shape", "rank"),
         (saved(np.save, X) + b"\0", "data", "more than its header"),
@@ -168,7 +168,7 @@ def safetensors(header, values=b""):
         ({"data": entry("F32", [2], 4, 12)}, "data", "truncated"),
         ({"data": entry("F32", [2], -4, 4)}, "data", "header is wrong"),
         ({"data": entry("F32", [-1], 0, 8)}, "data", "shape"),
-        ({"data": entry("C64", [1], 0, 8)}, "unsupported", "C64"),
+        ({"data": entry("C128", [1], 0, 8)}, "unsupported", "C128"),
         ({"data": {"dtype": "F32"}}, "data", "lacks"),
         ({"data": entry("F32", [2], 0, 8), "b": entry("F32", [2], 0, 8)}, "data", "overlap"),
         ({"data": entry("F32", [1], 0, 4), "b": entry("F32", [1], 2, 6)}, "data", "overlap"),

@@ -97,7 +97,7 @@ def test_raw_request_with_parameters_in_a_header(server):
         ({"inputs": [X], "outputs": [{"name": "z"}]}, "input_count", "/outputs"),
         ({"inputs": [X], "id": 1}, "malformed", "/id"),
         ({"inputs": [{"data": [1]}]}, "malformed", "/inputs/0/name"),
-        ({"inputs": [X | {"datatype": "BYTES"}]}, "unsupported", "/inputs/0/datatype"),
+        ({"inputs": [X | {"datatype": "COMPLEX128"}]}, "unsupported", "/inputs/0/datatype"),
         ({"inputs": [X | {"shape": [3]}]}, "data", "/inputs/0/data"),
         (
             {"inputs": [X | {"parameters": {"shared_memory_region": "a"}}]},

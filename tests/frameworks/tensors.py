@@ -22,6 +22,8 @@ DTYPES = {
     **{f"FP{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
     "BF16": np.dtype(ml_dtypes.bfloat16),
     **NARROW_FLOATS,
+    "COMPLEX64": np.dtype(np.complex64),
+    "BYTES": np.dtype(object),
 }
 DATATYPES = {dtype: name for name, dtype in DTYPES.items()}
 
@@ -40,12 +42,30 @@ def datatypes(case):
     return tuple(tensor["datatype"] for tensor in case["inputs"] + case["outputs"])
 
 
+def string_bytes(value):
+    if isinstance(value, dict):
+        return bytes.fromhex(value["hex"])
+    return value.encode() if isinstance(value, str) else bytes(value)
+
+
+def json_string(value):
+    try:
+        return string_bytes(value).decode()
+    except UnicodeDecodeError:
+        return {"hex": value.hex()}
+
+
 def to_array(tensor):
     """The tensor's values, or None for a skipped input."""
     if tensor is None:
         return None
     dtype = DTYPES[datatype_of(tensor)]
-    array = np.array(tensor["data"], np.float64 if is_float(dtype) else dtype).astype(dtype)
+    if dtype.kind == "O":
+        array = np.vectorize(string_bytes, otypes=[object])(np.array(tensor["data"], object))
+    elif dtype.kind == "c":
+        array = np.array(tensor["data"], object).astype(np.float32).ravel().view(dtype)
+    else:
+        array = np.array(tensor["data"], np.float64 if is_float(dtype) else dtype).astype(dtype)
     return array.reshape(tensor.get("shape", array.shape))
 
 
@@ -58,7 +78,12 @@ def json_float(value):
 
 
 def to_tensor(array):
-    if is_float(array.dtype):
+    if array.dtype.kind in "OSU":
+        array = array.astype(object)
+        data = [json_string(value) for value in array.ravel()]
+    elif array.dtype.kind == "c":
+        data = [[json_float(value.real), json_float(value.imag)] for value in array.ravel()]
+    elif is_float(array.dtype):
         printable = array.astype(np.float32) if array.dtype == DTYPES["BF16"] else array
         if array.dtype in NARROW_FLOATS.values():
             printable = array.astype(np.float64)
@@ -76,9 +101,26 @@ def steps(array):
     return np.where(bits < 0, -(1 << (8 * array.itemsize - 1)) - bits, bits)
 
 
+def complex_mismatches(ours, theirs, tolerance):
+    """A relative tolerance bounds the modulus of the difference, and ulps bound each part."""
+    in_ulps = {"ulp": tolerance.get("ulp", 0)}
+    off = mismatches(ours.real, theirs.real, in_ulps) | mismatches(ours.imag, theirs.imag, in_ulps)
+    if "rtol" not in tolerance and "atol" not in tolerance:
+        return off
+    with np.errstate(all="ignore"):
+        a, b = ours.astype(np.complex128), theirs.astype(np.complex128)
+        close = abs(a - b) <= tolerance.get("atol", 0) + tolerance.get("rtol", 0) * abs(a)
+    return off & ~(close & np.isfinite(a) & np.isfinite(b))
+
+
 def mismatches(ours, theirs, tolerance):
     """Which elements of two arrays of one datatype and shape lie outside a case's tolerance."""
     shape, ours, theirs = ours.shape, ours.ravel(), theirs.ravel()
+    if ours.dtype.kind == "O":
+        unequal = [string_bytes(a) != string_bytes(b) for a, b in zip(ours, theirs, strict=True)]
+        return np.array(unequal, bool).reshape(shape)
+    if ours.dtype.kind == "c":
+        return complex_mismatches(ours, theirs, tolerance).reshape(shape)
     bits = f"uint{8 * ours.itemsize}"
     with np.errstate(all="ignore"):
         a, b = ours.astype(np.float64), theirs.astype(np.float64)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ops/core/byte_string.h"
 #include "ops/families/in_place.h"
 #include "ops/verify/generate.h"
 #include "ops/verify/match.h"
@@ -50,11 +51,6 @@ static void for_generated_cases(op_ctx *ctx, case_check *check)
     }
 }
 
-static bool have_equal_bytes(const tensor *a, const tensor *b)
-{
-    return tensor_bytes(a) == tensor_bytes(b) && memcmp(a->data, b->data, tensor_bytes(a)) == 0;
-}
-
 static void assert_isas_give(op_ctx *ctx, const op_entry *op, const op_call *call,
                              const op_node *wanted, uint64_t index)
 {
@@ -67,7 +63,7 @@ static void assert_isas_give(op_ctx *ctx, const op_entry *op, const op_call *cal
         op_node node;
         assert_done(&other, node_run(&other, op, call, &node));
         for (size_t i = 0; i < node.output_count; i++)
-            if (!have_equal_bytes(&wanted->out[i], &node.out[i]))
+            if (!have_same_elements(&wanted->out[i], &node.out[i]))
                 fail_msg("%s, %s, seed 1, case %d: %s differs", op->name,
                          arithmetic_name(&call->arithmetic), (int)index, isa_name(set));
     }

@@ -52,7 +52,7 @@ class Spec:
 
 
 def numpy_type(datatype: str) -> np.dtype[Any]:
-    if datatype in ("SEQUENCE", "OPTIONAL"):
+    if datatype in ("SEQUENCE", "OPTIONAL", "BYTES"):
         return np.dtype(object)
     name = datatype.lower().replace("bf", "bfloat").replace("fp", "float")
     if name in np.sctypeDict:
@@ -64,11 +64,35 @@ def numpy_type(datatype: str) -> np.dtype[Any]:
     return np.dtype(scalar_type)
 
 
+def is_text(dtype: DTypeLike) -> bool:
+    """Whether it is one of NumPy's types of strings, or that of objects, which then are strings."""
+    return np.dtype(dtype).kind in "SUTO"
+
+
+def strings_of(array: Array) -> list[bytes]:
+    items = array.ravel().tolist()
+    if not all(isinstance(item, str | bytes) for item in items):
+        raise TypeError("an array of objects must hold only str or bytes")
+    return [item.encode() if isinstance(item, str) else item for item in items]
+
+
+def string_json(string: bytes) -> str | Json:
+    try:
+        return string.decode()
+    except UnicodeDecodeError:
+        return {"hex": string.hex()}
+
+
+def string_from_json(value: str | Json) -> bytes:
+    return value.encode() if isinstance(value, str) else bytes.fromhex(value["hex"])
+
+
 def as_array(values: ArrayLike) -> Array:
     """Little-endian and row-major. Python's own floats become FP32, as they do in a case."""
     array = np.asarray(values)
-    is_plain_float = array.dtype == np.float64 and not hasattr(values, "dtype")
-    dtype = np.dtype("<f4") if is_plain_float else array.dtype
+    dtype = array.dtype
+    if not hasattr(values, "dtype"):
+        dtype = np.dtype({"float64": "<f4", "complex128": "<c8"}.get(dtype.name, dtype))
     return np.asarray(
         array, dtype.newbyteorder("<") if dtype.byteorder == ">" else dtype, order="C"
     )
@@ -80,11 +104,13 @@ def without_nones(fields: Json) -> Json:
 
 def spec_json(spec: Spec) -> Json:
     dtype, quantization = spec.dtype, spec.quantization
-    is_named = dtype is None or (isinstance(dtype, str) and dtype.isupper())
+    is_named = isinstance(dtype, str) and dtype.isupper()
+    if dtype is not None and not is_named:
+        dtype = "BYTES" if is_text(dtype) else np.dtype(dtype).name
     return without_nones(
         {
             "name": spec.name,
-            "datatype": dtype if is_named else np.dtype(dtype).name,
+            "datatype": dtype,
             "shape": spec.shape,
             "min_shape": spec.min_shape,
             "max_shape": spec.max_shape,
@@ -115,7 +141,11 @@ def read_array(tensor: Json) -> Array:
             items[index] = read_array(item)
         return items
     spec, data = read_spec(tensor), tensor["data"]
-    if isinstance(data, list):
+    if isinstance(data, list) and tensor["datatype"] == "BYTES":
+        data = [string_from_json(value) for value in data]
+    elif isinstance(data, list) and tensor["datatype"] == "COMPLEX64":
+        data = [complex(float(real), float(imaginary)) for real, imaginary in data]
+    elif isinstance(data, list):
         data = [float(value) if isinstance(value, str) else value for value in data]
     array = np.asarray(data, spec.dtype).reshape(tensor["shape"])
     return quantized(array, **vars(spec.quantization)) if spec.quantization else array

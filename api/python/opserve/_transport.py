@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from ._case import Call
-from ._tensors import Array, Json, numpy_type
+from ._tensors import Array, Json, is_text, numpy_type, string_json, strings_of
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 Body = list[bytes | memoryview]
@@ -50,10 +50,15 @@ def bytes_of(array: Array) -> memoryview:
 
 
 def arrays_of(case: Json) -> Iterator[tuple[str, int, Json, Array]]:
-    """Takes the arrays out of the case, and yields each with its list, position and tensor."""
+    """Takes the arrays out of the case, and yields each with its list, position and tensor.
+    Strings stay in the case, as JSON."""
     for key in "inputs", "outputs":
         for position, tensor in enumerate(case.get(key, [])):
-            if tensor and isinstance(tensor.get("data"), np.ndarray):
+            if not tensor or not isinstance(tensor.get("data"), np.ndarray):
+                continue
+            if is_text(tensor["data"].dtype):
+                tensor["data"] = [string_json(string) for string in strings_of(tensor["data"])]
+            else:
                 yield key, position, tensor, tensor.pop("data")
 
 
@@ -108,6 +113,18 @@ def refusal(response: http.client.HTTPResponse) -> OpserveError:
         return OpserveError(f"HTTP {response.status}: {text[:200]}", status=response.status)
 
 
+def read_strings(response: http.client.HTTPResponse, count: int) -> Array:
+    """Each follows its size, in four bytes."""
+    strings = np.empty(count, object)
+    for index in range(count):
+        prefix = response.read(4)
+        size = int.from_bytes(prefix, "little")
+        strings[index] = response.read(size)
+        if len(prefix) != 4 or len(strings[index]) != size:
+            raise ConnectionError("the reply ended before its tensors did")
+    return strings
+
+
 def decode(response: http.client.HTTPResponse) -> Json:
     if response.status != 200:
         raise refusal(response)
@@ -115,6 +132,9 @@ def decode(response: http.client.HTTPResponse) -> Json:
     reply: Json = json.loads(response.read(int(length)) if length else response.read())
     for tensor in reply["outputs"] if length else []:
         if "items" in tensor:  # a sequence or an optional, which is all in the JSON
+            continue
+        if tensor["datatype"] == "BYTES":
+            tensor["data"] = read_strings(response, math.prod(tensor["shape"]))
             continue
         array = tensor["data"] = np.empty(tensor["shape"], numpy_type(tensor["datatype"]))
         if array.nbytes and response.readinto(bytes_of(array)) != array.nbytes:

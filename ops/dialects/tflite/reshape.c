@@ -38,7 +38,7 @@ const op_def tflite_reshape[] = {
         .prepare = prepare_plain_copy,
         .propose = tflite_propose_reshape,
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = ON_BOOL | ON_INTEGERS | ON_IEEE_FLOATS,
+        .types[TYPE_T] = {.accepted = ON_BOOL | ON_INTEGERS | ON_IEEE_FLOATS | ON_COMPOUND,
                           .may_be_quantized = TFLITE_CODES},
         .types[TYPE_U].accepted = ON_I32,
         .notes = "One size may be -1, for whatever is left. Unlike in onnx.Reshape, 0 is a size. "

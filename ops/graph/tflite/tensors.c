@@ -2,6 +2,7 @@
 
 #include "ops/core/packed_bits.h"
 #include "ops/graph/tflite/reader.h"
+#include "ops/graph/tflite/values.h"
 
 /* Field numbers, table by table. */
 enum {
@@ -20,21 +21,30 @@ enum { QUANT_SCALE = 2, QUANT_ZERO_POINT, QUANT_DETAILS_TYPE, QUANT_DETAILS, QUA
 enum { BLOCKS_SCALES, BLOCKS_ZERO_POINTS, BLOCKS_SIZE };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
 
-enum { DETAILS_BLOCKWISE = 2 };
+enum { DETAILS_BLOCKWISE = 2, TYPES_IN_CIRCLE = 18 };
+
+/* By their numbers. A RESOURCE, 13, is the handle of a variable or a table: an INT32, as in the
+ * runtime. */
+static const dtype types[] = {
+    [0] = DT_F32,  [1] = DT_F16,  [2] = DT_I32,  [3] = DT_U8,  [4] = DT_I64,   [5] = DT_BYTES,
+    [6] = DT_BOOL, [7] = DT_I16,  [8] = DT_C64,  [9] = DT_I8,  [10] = DT_F64,  [12] = DT_U64,
+    [13] = DT_I32, [15] = DT_U32, [16] = DT_U16, [17] = DT_I4, [18] = DT_BF16, [19] = DT_I2,
+};
+
+int tflite_type_number(dtype type, bool is_circle)
+{
+    const size_t count = is_circle ? TYPES_IN_CIRCLE : COUNT_OF(types);
+    for (size_t number = 0; type != DT_NONE && number < count; number++)
+        if (types[number] == type)
+            return (int)number;
+    return INT8_MIN;
+}
 
 static void read_type(int64_t number, graph_tensor *t)
 {
-    /* A RESOURCE, 13, is the handle of a variable: an INT32, as in the runtime. */
-    static const dtype types[] = {
-        [0] = DT_F32,  [1] = DT_F16, [2] = DT_I32,   [3] = DT_U8,   [4] = DT_I64,  [6] = DT_BOOL,
-        [7] = DT_I16,  [9] = DT_I8,  [10] = DT_F64,  [12] = DT_U64, [13] = DT_I32, [15] = DT_U32,
-        [16] = DT_U16, [17] = DT_I4, [18] = DT_BF16, [19] = DT_I2,
-    };
     t->tensor.dtype = number >= 0 && (size_t)number < COUNT_OF(types) ? types[number] : DT_NONE;
     if (t->tensor.dtype == DT_NONE)
-        t->lack = number == 5    ? "the datatype STRING"
-                  : number == -1 ? "the datatype UINT4"
-                                 : "a complex, variant or newer datatype";
+        t->lack = number == -1 ? "the datatype UINT4" : "a COMPLEX128, variant or newer datatype";
 }
 
 static bool read_sizes(tflite_reader *r, fb_vector sizes, graph_tensor *t)
@@ -118,6 +128,9 @@ static bool read_values(tflite_reader *r, fb_table table, graph_tensor *t)
     t->tensor.is_weight = t->lack && data.count > 0;
     if (t->lack || t->is_variable || data.count == 0)
         return true;
+    if (t->tensor.dtype == DT_BYTES)
+        return tflite_read_strings(r->ctx, (byte_span){(const char *)fb_bytes(data), data.count},
+                                   &t->tensor);
     if (fb_has(table, TENSOR_SPARSITY))
         return read_sparse_values(r, fb_child(table, TENSOR_SPARSITY), data, &t->tensor);
     if (dtype_is_packable(t->tensor.dtype))

@@ -61,10 +61,21 @@ static void measure_sample(evidence *e)
         e->negligible_error = e->sampled_error / (double)e->sampled_mismatches / parts;
 }
 
-/* Hypotheses work on plain tensors, and need an operator that can run outside its model. */
+static bool has_compound(const tensor *tensors, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (dtype_in(tensors[i].dtype, ON_COMPOUND))
+            return true;
+    return false;
+}
+
+/* Hypotheses work on tensors of plain numbers, and need an operator that can run outside its model.
+ */
 static bool can_be_changed(const op_node *node)
 {
-    return !node_has_container(node) && !(node->def->traits & (OP_USES_SESSION | OP_HAS_EFFECTS));
+    return !node_has_container(node) && !has_compound(node->in, node->input_count) &&
+           !has_compound(node->out, node->output_count) &&
+           !(node->def->traits & (OP_USES_SESSION | OP_HAS_EFFECTS));
 }
 
 bool evidence_gather(op_ctx *ctx, const op_run *run, const tensor_comparison *outputs,
