@@ -47,8 +47,9 @@ bool draw_seeded_input(op_ctx *ctx, const api_case *c, size_t position, size_t s
     int64_t seed = 0;
     if (!json_read_integer(ctx, c->root, "", "seed", 0, INT64_MAX, &seed))
         return false;
-    if (tensor_is_container(input))
-        return fail(ctx, ERR_UNSUPPORTED, "/seed", "a seed draws only tensors; give the input %s",
+    if (tensor_is_container(input) || input->dtype == DT_BYTES)
+        return fail(ctx, ERR_UNSUPPORTED, "/seed",
+                    "a seed draws only tensors of numbers; give the input %s",
                     quoted(input->name).text);
     if (input->shape.rank == RANK_UNKNOWN)
         return fail(ctx, ERR_SHAPE, "/seed",
@@ -60,6 +61,8 @@ bool draw_seeded_input(op_ctx *ctx, const api_case *c, size_t position, size_t s
     if ((steps > 0 && !add_step_axis(ctx, &all, steps)) || !tensor_allocate(ctx, &all))
         return false;
     input->data = all.data;
+    if (all.dtype == DT_C64)
+        all = complex_parts(&all);
     rng of_seed = {(uint64_t)seed}, random = {rng_next(&of_seed) + position};
     random.state = rng_next(&random);
     for (size_t i = 0, count = tensor_count(&all); i < count; i++)

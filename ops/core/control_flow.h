@@ -10,7 +10,7 @@ enum {
     PORT_PASSES_VALUES = PORT_VARIADIC | PORT_MIXES_TYPES | PORT_OPTIONAL,
 };
 
-#define ON_EVERY_VALUE (ON_ALL | ON_NARROW | ON_CONTAINERS)
+#define ON_EVERY_VALUE (ON_ALL | ON_NARROW | ON_CONTAINERS | ON_COMPOUND)
 
 /* How many inputs the node passes to a subgraph, from position `first` on. */
 size_t passed_count(const op_node *node, size_t first);

@@ -99,8 +99,9 @@ static void change_quantization(choices *c, quantization *q)
 
 static void change_tensor(choices *c, tensor *t)
 {
-    /* No request can change a container's words, or give other bytes that datatype. */
-    if (!tensor_is_present(t) || tensor_is_container(t))
+    /* No request can change a container's words or a string's pointer, or give other bytes such a
+     * datatype. */
+    if (!tensor_is_present(t) || tensor_is_container(t) || t->dtype == DT_BYTES)
         return;
     const tensor old = *t;
     size_t kind = choose(c, 8);
