@@ -12,7 +12,7 @@ SMALL_CASE_BYTES = 3000
 
 def vector_file(op):
     """Named like the operator's source file, or its name in snake case if it has none."""
-    dialect, _, name = op.partition(".")
+    dialect, name = op.split(".")[-2:]  # The folder of com.microsoft is named by its last word.
     sources = (ROOT / "ops" / "dialects" / dialect).glob("*.c")
     stem = next((path.stem for path in sources if folded(path.stem) == folded(name)), None)
     stem = stem or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()

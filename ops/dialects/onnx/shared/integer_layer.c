@@ -5,27 +5,15 @@
 
 #include "ops/families/matmul.h"
 
-enum {
-    INPUT_SCALE = 1,
-    INPUT_ZERO_POINT = 2,
-    WEIGHT_SCALE = 4,
-    OUTPUT_SCALE = 6,
-    OUTPUT_ZERO_POINT = 7
+const integer_ports integer_layer_ports[2] = {
+    [SUMS_ONLY] = {NO_PORT, 2, 1, NO_PORT, 3, NO_PORT, NO_PORT, NO_PORT},
+    [RESCALED] = {1, 2, 3, 4, 5, 6, 7, 8},
 };
 
-static size_t weights_port(integer_layer form)
+const tensor *optional_input(const op_node *node, size_t port)
 {
-    return form == RESCALED ? 3 : 1;
-}
-
-static size_t bias_port(integer_layer form)
-{
-    return form == RESCALED ? 8 : NO_BIAS_PORT;
-}
-
-static size_t weight_zero_port(integer_layer form)
-{
-    return form == RESCALED ? 5 : 3;
+    static const tensor absent;
+    return port < node->input_count ? &node->in[port] : &absent;
 }
 
 static bool is_single(const tensor *t)
@@ -55,18 +43,15 @@ static bool check_per_channel(op_ctx *ctx, const tensor *t, int64_t channels)
                     t->name, shape_phrase(&t->shape).text, channels);
 }
 
-/* Each scale and zero point is one value or, for the weights, one for each channel. */
-static bool check_parameters(op_ctx *ctx, const op_node *node, integer_layer form, int64_t channels,
-                             bool has_rows)
+bool check_integer_parameters(op_ctx *ctx, const op_node *node, const integer_ports *ports,
+                              int64_t channels, bool has_rows)
 {
-    const tensor *in = node->in;
-    if (!check_single(ctx, &in[INPUT_ZERO_POINT], has_rows) ||
-        !check_per_channel(ctx, &in[weight_zero_port(form)], channels))
-        return false;
-    return form == SUMS_ONLY || (check_single(ctx, &in[INPUT_SCALE], has_rows) &&
-                                 check_per_channel(ctx, &in[WEIGHT_SCALE], channels) &&
-                                 check_single(ctx, &in[OUTPUT_SCALE], has_rows) &&
-                                 check_single(ctx, &in[OUTPUT_ZERO_POINT], has_rows));
+    return check_single(ctx, optional_input(node, ports->input_zero_point), has_rows) &&
+           check_per_channel(ctx, optional_input(node, ports->weight_zero_point), channels) &&
+           check_single(ctx, optional_input(node, ports->input_scale), has_rows) &&
+           check_per_channel(ctx, optional_input(node, ports->weight_scale), channels) &&
+           check_single(ctx, optional_input(node, ports->output_scale), has_rows) &&
+           check_single(ctx, optional_input(node, ports->output_zero_point), has_rows);
 }
 
 static int32_t zero_point_at(const tensor *t, size_t channel)
@@ -79,126 +64,140 @@ static float scale_at(const tensor *t, size_t channel)
     return (float)tensor_real(t, tensor_count(t) > 1 ? channel : 0);
 }
 
-static bool add_rescaling(op_ctx *ctx, const op_node *node, size_t channels, integer_recipe *recipe)
+static bool add_rescaling(op_ctx *ctx, const op_node *node, const integer_ports *ports, float alpha,
+                          size_t channels, integer_recipe *recipe)
 {
     const tensor *in = node->in;
     const op_arithmetic *a = &node->arithmetic;
     rescaler *rescalers = ctx_alloc(ctx, channels, sizeof *rescalers);
     for (size_t i = 0; rescalers && i < channels; i++) {
-        float x = scale_at(&in[INPUT_SCALE], 0), w = scale_at(&in[WEIGHT_SCALE], i);
-        float y = scale_at(&in[OUTPUT_SCALE], 0);
+        float x = alpha * scale_at(&in[ports->input_scale], 0),
+              w = scale_at(&in[ports->weight_scale], i);
+        float y = scale_at(&in[ports->output_scale], 0);
         double ratio = scale_ratio(a, RATIO_FLOAT, x, w, y);
         if (!isfinite(ratio))
-            return fail_data(ctx, &in[OUTPUT_SCALE],
+            return fail_data(ctx, &in[ports->output_scale],
                              "the scales give the ratio %g * %g / %g, which is no finite FP32 "
                              "number; give finite scales, and %s other than 0",
-                             x, w, y, in[OUTPUT_SCALE].name);
+                             x, w, y, in[ports->output_scale].name);
         rescalers[i] = rescaler_for(a, ROUND_FP32_HALF_EVEN, ratio);
     }
     dtype type = node->out[0].dtype;
     recipe->rescalers = rescalers;
     recipe->range =
-        (code_range){zero_point_at(&in[OUTPUT_ZERO_POINT], 0), (int32_t)dtype_min(type),
+        (code_range){zero_point_at(&in[ports->output_zero_point], 0), (int32_t)dtype_min(type),
                      (int32_t)dtype_max(type), type, (a->faults & FAULT_NO_SATURATION) != 0};
     return rescalers != NULL;
 }
 
-static bool plan_layer(op_ctx *ctx, const op_node *node, op_plan *plan, integer_layer form,
-                       const contraction *c)
+bool integer_layer_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const integer_ports *ports,
+                        const contraction *c, float alpha)
 {
     size_t channels = contraction_channels(node, c);
     int32_t *zero_points = ctx_alloc(ctx, channels, sizeof *zero_points);
     if (!zero_points)
         return false;
     for (size_t i = 0; i < channels; i++)
-        zero_points[i] = zero_point_at(&node->in[weight_zero_port(form)], i);
-    integer_recipe recipe = {zero_point_at(&node->in[INPUT_ZERO_POINT], 0), zero_points};
-    return (form == SUMS_ONLY || add_rescaling(ctx, node, channels, &recipe)) &&
-           integer_contraction_plan(ctx, node, plan, c, &recipe);
+        zero_points[i] = zero_point_at(optional_input(node, ports->weight_zero_point), i);
+    integer_recipe recipe = {zero_point_at(optional_input(node, ports->input_zero_point), 0),
+                             zero_points};
+    if (ports->output_scale != NO_PORT &&
+        !add_rescaling(ctx, node, ports, alpha, channels, &recipe))
+        return false;
+    return integer_contraction_plan(ctx, node, plan, c, &recipe);
 }
 
-/* Moves the quantization of `t` into the inputs that carry it. `scale` may be NULL. */
-static void spell_out(op_draft *draft, tensor *t, tensor *scale, tensor *zero_point)
+/* Moves the quantization of `t` into the inputs that carry it. */
+static void spell_out(op_draft *draft, tensor *t, size_t scale_port, size_t zero_port)
 {
     quantization q = t->quant;
+    const shape sizes = {q.count > 1, {(int64_t)q.count}};
     t->quant = (quantization){0};
-    draft_list(draft, zero_point, q.zero_points, q.count);
-    zero_point->shape.rank = q.count > 1;
-    if (!scale)
+    if (zero_port != NO_PORT) {
+        draft_list(draft, &draft->in[zero_port], q.zero_points, q.count);
+        draft->in[zero_port].shape = sizes;
+    }
+    if (scale_port == NO_PORT)
         return;
-    scale->shape = zero_point->shape;
+    tensor *scale = &draft->in[scale_port];
+    scale->shape = sizes;
     if (tensor_allocate(draft->ctx, scale))
         for (size_t i = 0; i < q.count; i++)
             element_set_real(scale->dtype, scale->data, i, q.scales[i]);
 }
 
-static void draft_layer(op_draft *draft, integer_layer form, layer_draft layer)
+void draft_integer_layer(op_draft *draft, const integer_ports *ports, layer_draft layer)
 {
     tensor *in = draft->in, unused = {.dtype = DT_I8};
-    bool is_rescaled = form == RESCALED;
+    bool is_rescaled = ports->output_scale != NO_PORT;
     /* The combinations that onnxruntime has are drawn most. */
     if (layer.input->dtype == DT_I8 && !rng_one_in(draft->rng, 8))
         layer.weights->dtype = DT_I8;
-    if (tensor_is_present(&in[weight_zero_port(form)]))
-        in[weight_zero_port(form)].dtype = layer.weights->dtype;
+    if (tensor_is_present(&in[ports->weight_zero_point]))
+        in[ports->weight_zero_point].dtype = layer.weights->dtype;
     if (is_rescaled && !rng_one_in(draft->rng, 16))
-        layer.output->dtype = in[OUTPUT_ZERO_POINT].dtype = layer.input->dtype;
+        layer.output->dtype = in[ports->output_zero_point].dtype = layer.input->dtype;
     if (!is_rescaled)
         layer.output = &unused;
-    if (!is_rescaled && !rng_one_in(draft->rng, 4))
+    if (!is_rescaled && !rng_one_in(draft->rng, 4) && ports->weight_scale == NO_PORT)
         layer.channel_axis = -1;
     layer.is_symmetric = rng_one_in(draft->rng, 2);
     draft_layer_values(draft, &layer);
-    spell_out(draft, layer.input, is_rescaled ? &in[INPUT_SCALE] : NULL, &in[INPUT_ZERO_POINT]);
-    spell_out(draft, layer.weights, is_rescaled ? &in[WEIGHT_SCALE] : NULL,
-              &in[weight_zero_port(form)]);
-    if (is_rescaled)
-        spell_out(draft, layer.output, &in[OUTPUT_SCALE], &in[OUTPUT_ZERO_POINT]);
+    spell_out(draft, layer.input, ports->input_scale, ports->input_zero_point);
+    spell_out(draft, layer.weights, ports->weight_scale, ports->weight_zero_point);
+    spell_out(draft, layer.output, ports->output_scale, ports->output_zero_point);
     if (layer.bias)
         layer.bias->quant = (quantization){0};
 }
 
 bool infer_integer_conv(op_ctx *ctx, op_node *node, integer_layer form)
 {
+    const integer_ports *ports = &integer_layer_ports[form];
     convolution conv;
-    return onnx_convolution(ctx, node, weights_port(form), bias_port(form), &conv) &&
-           check_parameters(ctx, node, form, conv.output_channels, false) &&
+    return onnx_convolution(ctx, node, ports->weights, ports->bias, &conv) &&
+           check_integer_parameters(ctx, node, ports, conv.output_channels, false) &&
            convolution_infer(ctx, node, &conv);
 }
 
 bool prepare_integer_conv(op_ctx *ctx, const op_node *node, op_plan *plan, integer_layer form)
 {
+    const integer_ports *ports = &integer_layer_ports[form];
     convolution conv;
-    if (!onnx_convolution(ctx, node, weights_port(form), bias_port(form), &conv))
+    if (!onnx_convolution(ctx, node, ports->weights, ports->bias, &conv))
         return false;
     contraction c = convolution_contraction(node, &conv);
-    return plan_layer(ctx, node, plan, form, &c);
+    return integer_layer_plan(ctx, node, plan, ports, &c, 1);
 }
 
 void propose_integer_conv(op_draft *draft, integer_layer form)
 {
-    draft_layer(draft, form,
-                onnx_draft_convolution(draft, weights_port(form), bias_port(form), false));
+    const integer_ports *ports = &integer_layer_ports[form];
+    draft_integer_layer(draft, ports,
+                        onnx_draft_convolution(draft, ports->weights, ports->bias, false));
 }
 
 bool infer_integer_matmul(op_ctx *ctx, op_node *node, integer_layer form)
 {
-    const tensor *weights = &node->in[weights_port(form)];
+    const integer_ports *ports = &integer_layer_ports[form];
+    const tensor *weights = &node->in[ports->weights];
     int rank = weights->shape.rank;
-    return matmul_infer(ctx, node, &(matmul){0, weights_port(form)}, NULL) &&
-           check_parameters(ctx, node, form, rank == 1 ? 1 : size_on(weights, rank - 1), true);
+    return matmul_infer(ctx, node, &(matmul){0, ports->weights}, NULL) &&
+           check_integer_parameters(ctx, node, ports, rank == 1 ? 1 : size_on(weights, rank - 1),
+                                    true);
 }
 
 bool prepare_integer_matmul(op_ctx *ctx, const op_node *node, op_plan *plan, integer_layer form)
 {
-    contraction c = matmul_contraction(node, &(matmul){0, weights_port(form)});
-    return plan_layer(ctx, node, plan, form, &c);
+    const integer_ports *ports = &integer_layer_ports[form];
+    contraction c = matmul_contraction(node, &(matmul){0, ports->weights});
+    return integer_layer_plan(ctx, node, plan, ports, &c, 1);
 }
 
 void propose_integer_matmul(op_draft *draft, integer_layer form)
 {
-    layer_draft layer = {&draft->in[0], &draft->in[weights_port(form)], &draft->out[0]};
-    layer.terms = (double)draft_matmul(draft, &(matmul){0, weights_port(form)}, 1, MAX_RANK);
+    const integer_ports *ports = &integer_layer_ports[form];
+    layer_draft layer = {&draft->in[0], &draft->in[ports->weights], &draft->out[0]};
+    layer.terms = (double)draft_matmul(draft, &(matmul){0, ports->weights}, 1, MAX_RANK);
     layer.channel_axis = layer.weights->shape.rank == 2 ? 1 : -1;
-    draft_layer(draft, form, layer);
+    draft_integer_layer(draft, ports, layer);
 }

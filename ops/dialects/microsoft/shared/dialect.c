@@ -1,0 +1,3 @@
+#include "ops/core/schema.h"
+
+const op_dialect microsoft_dialect = {.name = "com.microsoft", .domain = "com.microsoft"};
