@@ -5,7 +5,8 @@
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
 
-const char *const yielding_keys[] = {"steps", "seed", "strict", "dump_names", NULL};
+const char *const yielding_keys[] = {"steps", "step",   "turn",       "signature", "reference",
+                                     "seed",  "strict", "dump_names", NULL};
 
 bool case_set_model_key(api_ctx *api, json_t *root, const char *key, byte_span text)
 {
@@ -167,16 +168,16 @@ bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api
     if (!json_check_keys(ctx, root, "",
                          NAMES("op", "inputs", "attributes", "outputs", "parameters", "arithmetic",
                                "opset", "model", "node", "arithmetics", "tolerance", "index",
-                               "error", "cause", "id", "source", "note", "notes", "steps", "seed",
-                               "strict", "dump_names")) ||
+                               "error", "cause", "id", "source", "note", "notes", "steps", "step",
+                               "turn", "signature", "reference", "seed", "strict", "dump_names")) ||
         !read_settings(ctx, root, c) ||
         !read_attributes(ctx, document, json_field(root, "attributes"), &c->attrs,
                          &c->attr_count) ||
         !read_tensors(ctx, document, "inputs", &binary, &c->inputs, &c->input_count) ||
         !read_tensors(ctx, document, "outputs", &binary, &c->outputs, &c->output_count))
         return false;
-    for (const char *const *key =
-             NAMES("node", "arithmetics", "steps", "seed", "strict", "dump_names");
+    for (const char *const *key = NAMES("node", "arithmetics", "steps", "step", "turn", "signature",
+                                        "reference", "seed", "strict", "dump_names");
          c->op && *key; key++)
         if (json_field(root, *key))
             return fail_key(ctx, ERR_MALFORMED, "", *key, "%s serves only a model; leave it out",

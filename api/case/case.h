@@ -7,8 +7,10 @@
 typedef struct {
     json_t *root; /* for the keys that only one verb reads: index, error, cause */
     const char *op, *model;
-    byte_span model_file;   /* a model that came with the request, if `bytes` is set */
-    const char *model_path; /* from the command line; model_file is then empty, not NULL */
+    byte_span model_file;     /* a model that came with the request, if `bytes` is set */
+    const char *model_path;   /* from the command line; model_file is then empty, not NULL */
+    byte_span reference_file; /* these two likewise, for the model that it is compared with */
+    const char *reference_path;
     int opset;
     op_arithmetic arithmetic;
     attr_value *attrs;
