@@ -65,7 +65,7 @@ static void add_parents(const arithmetic_def *arithmetic, const op_entry *op)
     claim_line *line = line_of(arithmetic, op);
     for (size_t i = 0; i < MAX_PARENTS && arithmetic->parents[i]; i++) {
         const claim_line *parent = line_of(arithmetic->parents[i], op);
-        if (parent->count > 0)
+        if (parent->count > 0 && !parent->claims[0]->is_not_inherited)
             line->claims[line->count++] = parent->claims[0];
     }
 }
