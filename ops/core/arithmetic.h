@@ -44,6 +44,9 @@ enum {
 
 enum { MAX_PARENTS = 6 };
 
+struct graph_editor;
+struct own_sums;
+
 /* One implementation of a dialect's operators. Each is a folder of ops/arithmetics, which also
  * holds its claims on single operators. */
 typedef struct arithmetic_def {
@@ -56,14 +59,20 @@ typedef struct arithmetic_def {
     /* Whose claims serve, in this order, wherever its own say nothing. The reference comes last
      * without being listed; a parent's parents must be listed too. */
     const struct arithmetic_def *parents[MAX_PARENTS];
-    int order;      /* lists show the lowest first */
-    int popularity; /* of two that fit a result, the higher is the likelier to have made it */
+    bool shares_claims; /* as another build of its first parent, it claims all that that does */
+    int order;          /* lists show the lowest first */
+    int popularity;     /* of two that fit a result, the higher is the likelier to have made it */
 
     /* Defaults for all of its operators. Each may be left out. */
     rounding_mode rounding;    /* in place of ROUND_DOUBLE */
     ratio_precision precision; /* in place of each operator's own */
     size_t vector_bytes;       /* where its vector loops round unlike their scalar tails */
     bool fuses_multiply_add;   /* its compiler rounds a * b + c once */
+
+    /* Optional: its order and width for sums of products. See ops/families/own_sums.h. */
+    const struct own_sums *sums;
+    /* Optional: changes a graph as the runtime does before it runs one. See ops/graph/editor.h. */
+    bool (*rewrite)(struct graph_editor *editor);
 } arithmetic_def;
 
 /* Each operator's own definition. */

@@ -70,6 +70,18 @@ static void add_parents(const arithmetic_def *arithmetic, const op_entry *op)
     }
 }
 
+static void share_claims(const arithmetic_def *arithmetic)
+{
+    static const op_claim as_in_parents = {0};
+    for (size_t i = 0; i < registry_total(); i++) {
+        const op_entry *op = registry_at(i);
+        if (line_of(arithmetic, op)->count > 0 || line_of(arithmetic->parents[0], op)->count == 0)
+            continue;
+        *line_of(arithmetic, op) = (claim_line){1, {&as_in_parents}};
+        add_parents(arithmetic, op);
+    }
+}
+
 static void index_claims(void)
 {
     qsort(arithmetics, COUNT_OF(arithmetics), sizeof(const arithmetic_def *), by_order);
@@ -87,6 +99,9 @@ static void index_claims(void)
     for (const claim_file *file = claim_files; file < claim_files + COUNT_OF(claim_files); file++)
         for (const op_claim *claim = file->claims; claim->op; claim++)
             add_parents(file->arithmetic, registry_lookup(claim->op));
+    for (size_t i = 0; i < COUNT_OF(arithmetics); i++)
+        if (arithmetics[i]->shares_claims)
+            share_claims(arithmetics[i]);
 }
 
 static void index_once(void)
