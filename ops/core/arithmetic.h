@@ -42,6 +42,31 @@ enum {
     FAULT_ZERO_PADDING = 1 << 3,    /* padded positions hold code 0, not the zero point */
 };
 
+/* What becomes of a code that lies beyond its datatype. */
+typedef enum {
+    CLAMP_NATIVE,    /* no override */
+    CLAMP_SYMMETRIC, /* the lowest code of a signed datatype is never given */
+    CLAMP_NONE,      /* it keeps its low bits */
+    CLAMP_COUNT
+} clamp_habit;
+
+/* The precision in which a device holds an FP32 value. */
+typedef enum { HELD_AS_FP32, HELD_AS_TF32, HELD_AS_FP16, HELD_AS_BF16, HELD_COUNT } held_precision;
+
+enum { CODE_TABLE_SIZE = 256 };
+
+/* The overrides that concern no multiplier, and so suit any operator. All zeros changes nothing. */
+typedef struct {
+    /* A layer's finished integer sum, bias included, wraps in so many bits; 0 for its own width. */
+    int accumulator_bits;
+    bool accumulator_saturates; /* in place of wrapping */
+    bool works_in_floats;       /* it dequantizes, runs the FP32 kernel, and quantizes */
+    clamp_habit clamp;
+    held_precision operands, sums, results;
+    /* CODE_TABLE_SIZE results of an 8-bit function, from the lowest input up; or NULL. */
+    const int16_t *table;
+} device_habits;
+
 enum { MAX_PARENTS = 6 };
 
 struct graph_editor;
@@ -82,11 +107,13 @@ extern const arithmetic_def reference_arithmetic;
  * reference. */
 typedef struct {
     const arithmetic_def *base; /* read it with arithmetic_base, since NULL is the reference */
-    bool is_custom;             /* it has overrides, so the operator must be one that `rescales` */
+    bool is_custom;             /* it has overrides */
     rounding_mode rounding;
     ratio_precision precision;
     int multiplier_bits; /* 2 to 32, the sign included; 0 for the native 32 */
     unsigned faults;
+    bool cuts_multiplier; /* its dropped bits are not rounded */
+    device_habits habits;
 } op_arithmetic;
 
 static inline const arithmetic_def *arithmetic_base(const op_arithmetic *arithmetic)
@@ -105,6 +132,18 @@ static inline bool arithmetic_is_reference(const op_arithmetic *arithmetic)
     return arithmetic_is(arithmetic, &reference_arithmetic);
 }
 
+/* Whether it has overrides that need an operator which `rescales`. */
+bool arithmetic_needs_multiplier(const op_arithmetic *arithmetic);
+
+/* The same arithmetic without those. */
+op_arithmetic arithmetic_without_multiplier(const op_arithmetic *arithmetic);
+
+/* Whether a quantized result keeps its low bits, unclamped. */
+static inline bool arithmetic_wraps(const op_arithmetic *arithmetic)
+{
+    return (arithmetic->faults & FAULT_NO_SATURATION) || arithmetic->habits.clamp == CLAMP_NONE;
+}
+
 /* a * b + c as the base's compiler has it. */
 float arithmetic_multiply_add(const op_arithmetic *arithmetic, float a, float b, float c);
 
@@ -117,3 +156,4 @@ const char *arithmetic_name(const op_arithmetic *arithmetic);
 
 /* Each is indexed by its enum and ends with NULL. */
 extern const char *const rounding_names[], *const precision_names[];
+extern const char *const clamp_names[], *const held_precision_names[];

@@ -21,7 +21,7 @@ code_range output_range(const op_node *node)
                         .min = saturate_i32(dtype_min(out->dtype)),
                         .max = saturate_real_i32((double)dtype_max(out->dtype)),
                         .dtype = out->dtype,
-                        .wraps = (node->arithmetic.faults & FAULT_NO_SATURATION) != 0};
+                        .wraps = arithmetic_wraps(&node->arithmetic)};
 }
 
 int32_t code_from(const code_range *range, int32_t value, op_trace *trace)

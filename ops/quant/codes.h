@@ -10,7 +10,7 @@ typedef struct {
     int32_t zero_point;
     int32_t min, max; /* the datatype's range; narrow it for a fused activation */
     dtype dtype;
-    bool wraps; /* FAULT_NO_SATURATION */
+    bool wraps; /* as arithmetic_wraps says */
 } code_range;
 
 /* For the node's first output, which is quantized per tensor. */

@@ -42,7 +42,8 @@ static rescaler narrowed(const op_arithmetic *arithmetic, rescaler r)
 {
     if (arithmetic->multiplier_bits > 0) {
         int dropped = 32 - arithmetic->multiplier_bits;
-        r.multiplier = shift_right(r.multiplier, dropped, ROUND_HALF_UP) * ((int64_t)1 << dropped);
+        rounding_mode mode = arithmetic->cuts_multiplier ? ROUND_TOWARD_ZERO : ROUND_HALF_UP;
+        r.multiplier = shift_right(r.multiplier, dropped, mode) * ((int64_t)1 << dropped);
     }
     return rescaler_shifted(r, 0);
 }

@@ -169,7 +169,7 @@ bool bind_arithmetic(op_ctx *ctx, const op_entry *op, op_node *node)
     const arithmetic_def *base = arithmetic_base(&node->arithmetic);
     const bool has_base = op_has_arithmetic(op, base);
     node->claim = arithmetic_claim(base, op);
-    if (has_base && (!node->arithmetic.is_custom || node->def->rescales))
+    if (has_base && (node->def->rescales || !arithmetic_needs_multiplier(&node->arithmetic)))
         return true;
     return fail(ctx, ERR_UNSUPPORTED, "/arithmetic",
                 "opserve cannot reproduce the %s arithmetic for it; give %s",
