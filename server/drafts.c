@@ -253,6 +253,26 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return 0;
 }
 
+const char *scratch_folder_open(op_ctx *ctx)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = ctx_printf(ctx, "%s/opserve-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    if (!path)
+        return NULL;
+    hold_signals();
+    if (mkdtemp(path))
+        return path;
+    fail_to_write(ctx, path);
+    release_signals();
+    return NULL;
+}
+
+void scratch_folder_close(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    release_signals();
+}
+
 bool folder_draft_close(op_ctx *ctx, folder_draft *folder, bool is_whole,
                         bool (*clear)(op_ctx *ctx, const char *path))
 {

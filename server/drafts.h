@@ -43,5 +43,11 @@ bool folder_draft_open(op_ctx *ctx, const char *path, folder_draft *folder);
 bool folder_draft_close(op_ctx *ctx, folder_draft *folder, bool is_whole,
                         bool (*clear)(op_ctx *ctx, const char *path));
 
+/* A private folder under $TMPDIR, which holds signals back as a draft does. NULL on failure. */
+const char *scratch_folder_open(op_ctx *ctx);
+
+/* Removes it, with all that it holds. */
+void scratch_folder_close(const char *path);
+
 /* Fills the error from errno, and is false. */
 bool fail_to_write(op_ctx *ctx, const char *path);

@@ -2,8 +2,8 @@
 
 #include "api/codecs/span.h"
 #include "ops/core/container.h"
-#include "ops/core/packed_bits.h"
 #include "ops/graph/onnx_tensor.h"
+#include "ops/graph/write/onnx_messages.h"
 
 /* What a SequenceProto or an OptionalProto says that it holds. */
 enum { HOLDS_TENSORS = 1, HOLDS_SEQUENCE = 3 };
@@ -120,22 +120,6 @@ bool pb_read_container(op_ctx *ctx, byte_span file, tensor *t)
     return take_items(ctx, m->tensors, m->n_tensors, is_optional && m->n_tensors == 0, t);
 }
 
-/* NULL on failure. It points into `t`. */
-static Onnx__Tensor *tensor_message(op_ctx *ctx, const tensor *t)
-{
-    Onnx__Tensor message = ONNX__TENSOR__INIT;
-    message.name = (char *)t->name;
-    message.n_sizes = (size_t)t->shape.rank;
-    message.sizes = (int64_t *)t->shape.dims;
-    message.has_datatype = true;
-    message.datatype = dtype_table[t->dtype].onnx_number;
-    if (t->dtype == DT_BYTES)
-        return onnx_set_strings(ctx, t, &message) ? ctx_copy(ctx, &message, sizeof message) : NULL;
-    message.has_raw = true;
-    message.raw = (ProtobufCBinaryData){packed_size(t), (uint8_t *)tensor_pack(ctx, t)};
-    return message.raw.data ? ctx_copy(ctx, &message, sizeof message) : NULL;
-}
-
 static bool write_message(byte_chain *out, const ProtobufCMessage *message)
 {
     uint8_t *bytes = ctx_alloc(out->ctx, protobuf_c_message_get_packed_size(message), 1);
@@ -152,7 +136,7 @@ static bool write_container(byte_chain *out, const tensor *t)
     if (!messages)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!(messages[i] = tensor_message(out->ctx, &items[i])))
+        if (!(messages[i] = onnx_tensor_of(out->ctx, &items[i])))
             return false;
 
     Onnx__Container outer = ONNX__CONTAINER__INIT;
@@ -176,6 +160,6 @@ bool pb_write(byte_chain *out, const tensor *t)
 {
     if (tensor_is_container(t))
         return write_container(out, t);
-    const Onnx__Tensor *message = tensor_message(out->ctx, t);
+    const Onnx__Tensor *message = onnx_tensor_of(out->ctx, t);
     return message && write_message(out, &message->base);
 }

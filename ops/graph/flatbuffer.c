@@ -29,11 +29,21 @@ static size_t follow(flatbuffer *buffer, size_t at)
     return holds(buffer, target, 4) ? target : 0;
 }
 
-static size_t field_position(fb_table table, int field)
+static size_t vtable_of(fb_table table)
+{
+    return table.at - (size_t)read_at(table.buffer, table.at, DT_I32);
+}
+
+int fb_field_count(fb_table table)
+{
+    return table.at > 0 ? (int)(read_at(table.buffer, vtable_of(table), DT_U16) - 4) / 2 : 0;
+}
+
+size_t fb_field_position(fb_table table, int field)
 {
     if (table.at == 0)
         return 0;
-    size_t vtable = table.at - (size_t)read_at(table.buffer, table.at, DT_I32);
+    size_t vtable = vtable_of(table);
     int64_t slot = 4 + 2 * (int64_t)field;
     if (slot + 2 > read_at(table.buffer, vtable, DT_U16))
         return 0;
@@ -48,18 +58,18 @@ fb_table fb_root(flatbuffer *buffer)
 
 bool fb_has(fb_table table, int field)
 {
-    return field_position(table, field) > 0;
+    return fb_field_position(table, field) > 0;
 }
 
 fb_table fb_child(fb_table table, int field)
 {
-    size_t at = field_position(table, field);
+    size_t at = fb_field_position(table, field);
     return (fb_table){table.buffer, at > 0 ? follow(table.buffer, at) : 0};
 }
 
 int64_t fb_integer(fb_table table, int field, dtype type, int64_t fallback)
 {
-    size_t at = field_position(table, field);
+    size_t at = fb_field_position(table, field);
     return at > 0 ? read_at(table.buffer, at, type) : fallback;
 }
 
@@ -91,4 +101,9 @@ int64_t fb_integer_at(fb_vector vector, size_t index, dtype type)
 float fb_float_at(fb_vector vector, size_t index)
 {
     return f32_from_bits((uint32_t)fb_integer_at(vector, index, DT_U32));
+}
+
+bool fb_text_is(fb_vector text, const char *expected)
+{
+    return text.count == strlen(expected) && memcmp(fb_bytes(text), expected, text.count) == 0;
 }

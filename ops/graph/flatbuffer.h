@@ -24,6 +24,12 @@ fb_table fb_root(flatbuffer *buffer);
 fb_table fb_child(fb_table table, int field);
 bool fb_has(fb_table table, int field);
 
+/* No field from this number on is present. */
+int fb_field_count(fb_table table);
+
+/* Where the field's own bytes lie; 0 if it is absent. */
+size_t fb_field_position(fb_table table, int field);
+
 /* `type` is how the value is stored. */
 int64_t fb_integer(fb_table table, int field, dtype type, int64_t fallback);
 float fb_float(fb_table table, int field);
@@ -38,3 +44,5 @@ static inline const char *fb_bytes(fb_vector vector)
 {
     return (const char *)vector.buffer->bytes + vector.at;
 }
+
+bool fb_text_is(fb_vector text, const char *expected);

@@ -8,7 +8,7 @@
 #include "server/suites/case_folders.h"
 #include "server/suites/entries.h"
 
-typedef enum { AS_LINES, AS_JSON, AS_HEADER, AS_NPY, AS_RAW } suite_format;
+typedef enum { AS_LINES, AS_JSON, AS_HEADER, AS_NPY, AS_RAW, AS_MODEL } suite_format;
 
 typedef struct {
     size_t seed, count, opset, max_size, max_elements;
@@ -51,8 +51,9 @@ static bool write_next(op_ctx *ctx, suite_request *request, suite_format format,
         return false;
     }
     return write_chain(&out, file->stream, file->path) &&
-           (!root ||
-            write_case_folder(&out, root, id, &c.node, format == AS_NPY ? FORMAT_NPY : FORMAT_RAW));
+           (!root || write_case_folder(&out, root, id, &c.node,
+                                       format == AS_RAW ? FORMAT_RAW : FORMAT_NPY)) &&
+           (format != AS_MODEL || write_case_model(ctx, root, id, request->suite.op, &c.node));
 }
 
 static bool write_list(op_ctx *ctx, suite_request *request, suite_format format, const char *path,
@@ -87,8 +88,9 @@ static bool write_suite(op_ctx *ctx, suite_request *request, const case_flags *f
     int format = has_suffix(flags->output, NAMES(".h"))      ? AS_HEADER
                  : has_suffix(flags->output, NAMES(".json")) ? AS_JSON
                                                              : AS_LINES;
-    if (flags->format && !read_choice(ctx, flags->format, NAMES("jsonl", "json", "c", "npy", "raw"),
-                                      ERR_UNSUPPORTED, "--format", &format))
+    if (flags->format &&
+        !read_choice(ctx, flags->format, NAMES("jsonl", "json", "c", "npy", "raw", "model"),
+                     ERR_UNSUPPORTED, "--format", &format))
         return false;
     if (format < AS_NPY)
         return write_list(ctx, request, (suite_format)format, flags->output, NULL);
@@ -214,7 +216,8 @@ static int run(const cli_command *self, int argc, char **argv)
         {"rank", OPTION_TEXT, &f.rank, "Of the first input, such as 4 or 2-4"},
         {"max-size", OPTION_COUNT, &f.max_size, "The longest axis of an input", 1, MAX_CASE_AXIS},
         {"max-elements", OPTION_COUNT, &f.max_elements, "The largest tensor", 1, INT64_MAX},
-        {"format", OPTION_TEXT, &f.format, "jsonl, json, c (a header), or npy or raw (a folder)"},
+        {"format", OPTION_TEXT, &f.format,
+         "jsonl, json, c (a header), or npy, raw or model (a folder)"},
         {"name", OPTION_TEXT, &f.name, "What the names in a C header start with"},
         {"output", OPTION_TEXT, &f.output, "The file or folder to write", .letter = 'o'},
         {"out", OPTION_TEXT, &f.output}, /* as a prefix alone, it could mean --output-datatype */

@@ -8,6 +8,7 @@
 #include "api/reports/check.h"
 #include "api/reports/text.h"
 #include "server/command.h"
+#include "server/suites/device.h"
 #include "server/suites/entries.h"
 #include "server/suites/folder.h"
 #include "server/suites/junit.h"
@@ -17,6 +18,7 @@ typedef struct {
     const char *folder, *tolerance, *junit;
     bool shows_progress, is_verbose;
     result_server server;
+    result_device device;
 } check_flags;
 
 typedef struct {
@@ -48,19 +50,25 @@ static void show_progress(const checker *k)
                 done, k->total, k->failed);
 }
 
-static void record_failure(checker *k, const suite_entry *entry, const char *id, const char *name,
-                           const op_error *error, const byte_chain *report)
+static void print_case(const checker *k, const suite_entry *entry, const char *id,
+                       const char *outcome, const char *reason)
 {
-    op_error whole = error_with_flag(error);
-    const char *details = chain_join(report);
     char place[PATH_MAX + sizeof(phrase)];
     snprintf(place, sizeof place, "%s:%zu: %s", entry->path, entry->number,
              id ? quoted(id).text : "the case");
     make_printable(place);
     clear_progress(k);
-    printf("%s fails: %s\n", place,
-           k->flags->is_verbose && report->size > 0 && details ? details : whole.message);
+    printf("%s %s: %s\n", place, outcome, reason);
     fflush(stdout);
+}
+
+static void record_failure(checker *k, const suite_entry *entry, const char *id, const char *name,
+                           const op_error *error, const byte_chain *report)
+{
+    op_error whole = error_with_flag(error);
+    const char *details = chain_join(report);
+    print_case(k, entry, id, "fails",
+               k->flags->is_verbose && report->size > 0 && details ? details : whole.message);
     if (k->flags->junit)
         junit_fail(&k->junit, entry->path, name, whole.message, details ? details : "");
     k->failed++;
@@ -81,12 +89,14 @@ static bool check_entry(checker *k, const suite_entry *entry)
         is_read && !is_skipped &&
         (k->source ? check_result(&api, &document, entry->number, k->source, &k->tally, &report)
                    : check_case(&api, &document));
+    const char *id = json_string_value(json_object_get(document.root, "id"));
     if (k->source && k->source->has_declined) {
+        if (k->flags->device.runner.command)
+            print_case(k, entry, id, "is skipped", api.op.error.message);
         k->source->has_declined = false;
         k->declined++;
         is_skipped = true;
     }
-    const char *id = json_string_value(json_object_get(document.root, "id"));
     phrase number = {0};
     phrase_add(&number, "%zu", entry->number);
     bool is_broken = k->source && k->source->is_broken;
@@ -155,12 +165,15 @@ static bool check_usage(op_ctx *ctx, const check_flags *f, cli_operands files)
 {
     if (files.count == 0)
         return fail(ctx, ERR_MALFORMED, "", "check takes files of cases, one case to a line");
-    if (f->folder && f->server.url)
-        return fail(ctx, ERR_MALFORMED, "", "give --results or --server, not both");
+    const int sources =
+        (f->folder != NULL) + (f->server.url != NULL) + (f->device.runner.command != NULL);
+    if (sources > 1)
+        return fail(ctx, ERR_MALFORMED, "", "give only one of --results, --server and --runner");
     if (f->server.model && !f->server.url)
         return fail(ctx, ERR_MALFORMED, "", "--model serves only with --server");
-    if (f->tolerance && !f->folder && !f->server.url)
-        return fail(ctx, ERR_MALFORMED, "", "--tolerance serves only with --results or --server");
+    if (f->tolerance && sources == 0)
+        return fail(ctx, ERR_MALFORMED, "",
+                    "--tolerance serves only with --results, --server or --runner");
     return true;
 }
 
@@ -172,12 +185,16 @@ static int check(api_ctx *api, check_flags *flags, cli_operands files)
     result_folder folder;
     op_tolerance tolerance;
     checker k = {flags, api, .junit = {{ctx}}};
-    k.source = flags->folder ? &folder.source : flags->server.url ? &flags->server.source : NULL;
+    k.source = flags->folder                  ? &folder.source
+               : flags->server.url            ? &flags->server.source
+               : flags->device.runner.command ? &flags->device.source
+                                              : NULL;
     k.tally.tolerance = flags->tolerance ? &tolerance : NULL;
     bool done = check_usage(ctx, flags, files) &&
                 (!flags->tolerance || read_tolerance_flag(api, flags->tolerance, &tolerance)) &&
                 (!flags->folder || folder_open(ctx, flags->folder, &folder)) &&
                 (!flags->server.url || server_open(api, &flags->server)) &&
+                (!flags->device.runner.command || device_open(ctx, &flags->device)) &&
                 check_files(&k, files) && conclude(&k);
     server_close(&flags->server);
     if (done)
@@ -199,7 +216,9 @@ static void void_old_report(const char *path)
 static int run(const cli_command *self, int argc, char **argv)
 {
     enum { DEFAULT_TIMEOUT = 60, LONGEST_TIMEOUT = 86400 };
-    check_flags f = {.shows_progress = isatty(STDERR_FILENO), .server.timeout = DEFAULT_TIMEOUT};
+    check_flags f = {.shows_progress = isatty(STDERR_FILENO),
+                     .server.timeout = DEFAULT_TIMEOUT,
+                     .device.runner = device_runner_defaults()};
     const cli_option options[] = {
         {"results", OPTION_TEXT, &f.folder, "Judge the outputs in this folder"},
         {"server", OPTION_TEXT, &f.server.url,
@@ -209,6 +228,8 @@ static int run(const cli_command *self, int argc, char **argv)
          .has_variable = true},
         {"timeout", OPTION_COUNT, &f.server.timeout, "Seconds to wait for each reply", 1,
          LONGEST_TIMEOUT},
+        runner_option(&f.device.runner),
+        runner_timeout_option(&f.device.runner),
         {"tolerance", OPTION_TEXT, &f.tolerance,
          "For the results: ulps, or {\"rtol\": R, \"atol\": A}"},
         {"junit", OPTION_TEXT, &f.junit, "Also write JUnit XML to this file",
@@ -233,5 +254,6 @@ const cli_command command_check = {
     "check", "FILE.jsonl...", "Run stored cases, or judge your results for them",
     "  opserve check suite.jsonl --results out    reads out/ID.npy, .bin or .txt,\n"
     "                                             or out/ID/OUTPUT.npy\n"
-    "  opserve check suite.jsonl --server http://board:8000 --junit report.xml\n",
+    "  opserve check suite.jsonl --server http://board:8000 --junit report.xml\n"
+    "  opserve check suite.jsonl --runner './on-board {model} {inputs} {outputs}'\n",
     run};

@@ -4,10 +4,13 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+#include "ops/graph/graph.h"
+#include "ops/graph/write/nodes.h"
 #include "server/files.h"
 #include "server/suites/entries.h"
 
 #define CASE_FILE "case.json"
+#define MODEL_STEM "model"
 
 /* Expected outputs get a name that `check --results` does not take for the user's. */
 #define EXPECTED ".expected"
@@ -18,13 +21,16 @@
 static const char *tensor_path(op_ctx *ctx, const char *folder, const char *name, const char *role,
                                file_format format)
 {
-    return ctx_printf(ctx, "%s/%s%s.%s", folder, name, role, format == FORMAT_NPY ? "npy" : "bin");
+    const char *suffix = format == FORMAT_NPY ? "npy" : format == FORMAT_PB ? "pb" : "bin";
+    return ctx_printf(ctx, "%s/%s%s.%s", folder, name, role, suffix);
 }
 
 static bool write_tensor(op_ctx *ctx, const char *folder, const tensor *t, const char *role,
                          file_format format)
 {
     byte_chain out = {ctx};
+    if (format == FORMAT_NPY && tensor_is_container(t))
+        format = FORMAT_PB; /* NumPy has no sequences */
     return !tensor_is_present(t) ||
            (tensor_file_write(&out, format, t, 1) &&
             write_file(&out, tensor_path(ctx, folder, t->name, role, format)));
@@ -44,12 +50,39 @@ bool write_case_folder(const byte_chain *line, const char *root, const char *id,
     return done;
 }
 
+bool write_case_model(op_ctx *ctx, const char *root, const char *id, const op_entry *op,
+                      const op_node *node)
+{
+    stated_node stated;
+    written_model model;
+    if (!state_node(ctx, op, node, "", &stated) || !write_model(ctx, &stated, 1, &model))
+        return false;
+    byte_chain out = {ctx};
+    chain_attach(&out, model.bytes, model.size);
+    return write_file(&out, ctx_printf(ctx, "%s/%s/" MODEL_STEM ".%s", root, id, model.format));
+}
+
+/* A model that the user made for the case stays. */
+static bool remove_model(op_ctx *ctx, const char *folder)
+{
+    for (const char *const *suffix = model_suffixes; *suffix; suffix++) {
+        const char *path = ctx_printf(ctx, "%s/" MODEL_STEM "%s", folder, *suffix);
+        byte_span file;
+        const bool is_ours = path && access(path, F_OK) == 0 && read_file(ctx, path, &file) &&
+                             memmem(file.bytes, file.size, MODEL_MARK, strlen(MODEL_MARK));
+        if (is_ours && !remove_file(ctx, path))
+            return false;
+    }
+    return ctx_check_memory(ctx);
+}
+
 static bool remove_tensors(op_ctx *ctx, const char *folder, const json_t *tensors, const char *role)
 {
     for (size_t i = 0; i < json_array_size(tensors); i++) {
         const char *name = json_string_value(json_object_get(json_array_get(tensors, i), "name"));
         if (name && !strchr(name, '/') &&
             !(remove_file(ctx, tensor_path(ctx, folder, name, role, FORMAT_NPY)) &&
+              remove_file(ctx, tensor_path(ctx, folder, name, role, FORMAT_PB)) &&
               remove_file(ctx, tensor_path(ctx, folder, name, role, FORMAT_RAW))))
             return false;
     }
@@ -81,7 +114,7 @@ static bool remove_if_generated(op_ctx *ctx, const char *root, const char *name)
         return ctx_check_memory(ctx);
     if (!remove_tensors(ctx, folder, json_object_get(c, "inputs"), "") ||
         !remove_tensors(ctx, folder, json_object_get(c, "outputs"), EXPECTED) ||
-        !remove_file(ctx, path))
+        !remove_model(ctx, folder) || !remove_file(ctx, path))
         return false;
     rmdir(folder); /* which fails, rightly, if the user's files are in it */
     return true;

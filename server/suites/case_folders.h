@@ -8,6 +8,10 @@
 bool write_case_folder(const byte_chain *line, const char *root, const char *id,
                        const op_node *node, file_format format);
 
+/* Adds the case as a model to its folder. */
+bool write_case_model(op_ctx *ctx, const char *root, const char *id, const op_entry *op,
+                      const op_node *node);
+
 /* Removes the files that an earlier run of `cases` wrote under `root`. Users put their results and
  * notes beside those, and all such files stay. */
 bool remove_generated_cases(op_ctx *ctx, const char *root);
