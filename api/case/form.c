@@ -65,6 +65,9 @@ static bool may_be_model_key(const form_builder *b, const form_part *part)
         is_among(part->name, yielding_keys) || (is_bound_word(part->name) && !part->json);
     if (b->slots.def || part->file_name || !may_yield)
         return false;
+    if (is_among(part->name, NAMES("turn", "signature", "reference")) && !part->json)
+        return !looks_like_file(b, part) && !span_starts_with(part->value, "@") &&
+               !memchr(part->value.bytes, '\0', part->value.size);
     return part->json || word_is_values(part->value) || span_starts_with(part->value, "{") ||
            span_starts_with(part->value, "true") || span_starts_with(part->value, "false");
 }

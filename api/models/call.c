@@ -38,9 +38,10 @@ static bool find_tensor(op_ctx *ctx, const graph *g, const tensor *t, const size
     return *index < g->tensor_count || refuse_name(ctx, g, t);
 }
 
-static void list_every_tensor(model_call *call)
+/* Those of subgraphs too, if the case says in which turn. */
+static void list_every_tensor(const api_case *c, model_call *call)
 {
-    const graph *g = call->graph;
+    const graph *g = json_field(c->root, "turn") ? graph_catalog(call->graph) : call->graph;
     call->listed_count = 0;
     for (const graph_node *node = g->nodes; node < g->nodes + g->node_count; node++)
         for (size_t i = 0; i < node->output_count; i++)
@@ -50,13 +51,12 @@ static void list_every_tensor(model_call *call)
 
 static bool sort_tensors(op_ctx *ctx, api_case *c, model_call *call, case_tensor **inputs)
 {
-    const graph *g = call->graph;
-    bool lists_all = false;
+    const graph *g = graph_catalog(call->graph);
     for (size_t i = 0, unnamed = 0; i < c->input_count + c->output_count; i++) {
         bool is_input = i < c->input_count;
         case_tensor *t = is_input ? &c->inputs[i] : &c->outputs[i - c->input_count];
         bool is_all = t->tensor.name && strcmp(t->tensor.name, EVERY_TENSOR) == 0;
-        lists_all |= is_all;
+        call->lists_all |= is_all;
         size_t index;
         if (is_all || t->is_null)
             continue;
@@ -78,8 +78,8 @@ static bool sort_tensors(op_ctx *ctx, api_case *c, model_call *call, case_tensor
         if (!is_input && position == NOWHERE)
             call->listed[call->listed_count++] = index;
     }
-    if (lists_all)
-        list_every_tensor(call);
+    if (call->lists_all)
+        list_every_tensor(c, call);
     if (call->listed_count == 0) {
         call->listed = g->outputs;
         call->listed_count = g->output_count;
@@ -98,8 +98,9 @@ static bool has_own_values(const tensor *given, const tensor *own)
 static bool check_constants(op_ctx *ctx, const api_case *c, const model_call *call,
                             size_t *overridden, size_t *count)
 {
-    for (size_t i = 0; i < call->graph->tensor_count; i++) {
-        const graph_tensor *own = &call->graph->tensors[i];
+    const graph *catalog = graph_catalog(call->graph);
+    for (size_t i = 0; i < catalog->tensor_count; i++) {
+        const graph_tensor *own = &catalog->tensors[i];
         case_tensor *t = call->mentioned[i];
         if (!own->tensor.data || !t || !case_tensor_has_values(t))
             continue;
@@ -154,14 +155,19 @@ static bool refuse_operator_keys(op_ctx *ctx, const api_case *c, const graph *g)
            fail(ctx, ERR_ATTRIBUTE, "/opset", "a model states its own opset; leave it out");
 }
 
-/* `call` has its model and steps. */
-static bool bind(op_ctx *ctx, api_case *c, value_need need, model_call *call)
+bool bind_model_call(api_ctx *api, api_case *c, model *m, value_need need, model_call *call)
 {
-    const graph *g = call->graph = &call->model->graph;
+    op_ctx *ctx = &api->op;
+    const graph *g = &m->graph;
+    const size_t nameable = graph_catalog(g)->tensor_count;
+    int64_t steps = 0;
+    if (!json_read_integer(ctx, c->root, "", "steps", 1, INT32_MAX, &steps))
+        return false;
+    *call = (model_call){m, g, .steps = (size_t)steps};
     case_tensor **inputs = ctx_zeroed(ctx, g->input_count + c->input_count, sizeof(case_tensor *));
     call->arithmetics = ctx_alloc(ctx, g->module->node_count, sizeof(op_arithmetic));
-    call->mentioned = ctx_zeroed(ctx, g->tensor_count, sizeof(case_tensor *));
-    call->listed = ctx_alloc(ctx, g->tensor_count, sizeof(size_t));
+    call->mentioned = ctx_zeroed(ctx, nameable, sizeof(case_tensor *));
+    call->listed = ctx_alloc(ctx, nameable, sizeof(size_t));
     if (!inputs || !call->arithmetics || !call->mentioned || !call->listed ||
         !refuse_operator_keys(ctx, c, g) ||
         !choose_arithmetics(ctx, c, g->module, call->arithmetics) ||
@@ -180,28 +186,33 @@ static bool bind(op_ctx *ctx, api_case *c, value_need need, model_call *call)
     return call->inputs != NULL;
 }
 
-bool bind_model_call(api_ctx *api, api_case *c, model *m, value_need need, model_call *call)
+bool call_looks_inside(const api_case *c, const model_call *call)
 {
-    *call = (model_call){m};
-    if (json_field(c->root, "steps"))
-        return fail(&api->op, ERR_UNSUPPORTED, "/steps",
-                    "only run and shapes take steps; leave it out, and give the first step alone");
-    return bind(&api->op, c, need, call);
+    for (size_t t = call->graph->tensor_count; t < graph_catalog(call->graph)->tensor_count; t++)
+        if (call->mentioned[t])
+            return true;
+    return json_field(c->root, "step") || json_field(c->root, "turn");
 }
 
-bool case_to_model_call(api_ctx *api, api_case *c, value_need need, model_call *call)
+bool check_stays_outside(op_ctx *ctx, const api_case *c, const model_call *call)
 {
-    model *m = model_of_case(api, c);
-    return m && match_names(&api->op, c, &m->graph, NULL) && bind_model_call(api, c, m, need, call);
+    return !call_looks_inside(c, call) ||
+           fail(ctx, ERR_UNSUPPORTED, "",
+                "only run, compare, diff, trace and extract take step, turn, or a tensor inside a "
+                "subgraph; leave that out");
 }
 
 bool case_to_stepped_call(api_ctx *api, api_case *c, value_need need, model_call *call)
 {
     model *m = model_of_case(api, c);
-    int64_t steps = 0;
-    if (!m || !json_read_integer(&api->op, c->root, "", "steps", 1, INT32_MAX, &steps) ||
-        !match_names(&api->op, c, &m->graph, NULL))
-        return false;
-    *call = (model_call){m, .steps = (size_t)steps};
-    return bind(&api->op, c, need, call);
+    return m && match_names(&api->op, c, graph_catalog(&m->graph), NULL) &&
+           bind_model_call(api, c, m, need, call);
+}
+
+bool case_to_model_call(api_ctx *api, api_case *c, value_need need, model_call *call)
+{
+    return case_to_stepped_call(api, c, need, call) && check_stays_outside(&api->op, c, call) &&
+           (call->steps == 0 || fail(&api->op, ERR_UNSUPPORTED, "/steps",
+                                     "this works on one step; leave steps out, and give the first "
+                                     "step alone"));
 }

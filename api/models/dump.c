@@ -4,22 +4,50 @@
 
 #include "api/codecs/json_fields.h"
 #include "api/models/dump_inputs.h"
+#include "api/models/node_choice.h"
 
 /* Another form must explain the dump better than the voted one by this much closeness. */
 static const double CLEAR_GAIN = 0.25;
+
+/* Whether the case chooses a node of a subgraph. One that it cannot find is refused later. */
+static bool chooses_inner_node(op_ctx *ctx, const api_case *c, const graph *g)
+{
+    size_t node;
+    return json_field(c->root, "node") &&
+           choose_named_node(ctx, c, graph_catalog(g), &node, &(phrase){0}) &&
+           node >= g->node_count;
+}
+
+static bool unroll_dump(api_ctx *api, const api_case *c, dump_call *d)
+{
+    op_ctx *ctx = &api->op;
+    const reading *of_file = d->readings;
+    if (!(d->unrolled = unroll_call(api, c, &d->call)))
+        return false;
+    const graph *g = d->call.graph;
+    d->readings = ctx_zeroed(ctx, g->tensor_count, sizeof(reading));
+    for (const size_t *t = g->inputs; d->readings && t < g->inputs + g->input_count; t++)
+        d->readings[*t] = of_file[g->module->source_tensors[*t]];
+    return d->readings && split_dump(ctx, d->unrolled, &d->call, d->names.ignored);
+}
 
 bool case_to_dump_call(api_ctx *api, api_case *c, dump_call *d)
 {
     op_ctx *ctx = &api->op;
     model *m = model_of_case(api, c); /* which may settle a word such as atol */
     *d = (dump_call){.rules.tolerance = c->has_tolerance ? &c->tolerance : NULL};
+    const graph *catalog = m ? graph_catalog(&m->graph) : NULL;
     if (!m || !json_read_bool(ctx, c->root, "", "strict", &d->rules.is_strict) ||
-        !match_names(ctx, c, &m->graph, &d->names))
+        !match_names(ctx, c, catalog, &d->names))
         return false;
-    d->readings = ctx_zeroed(ctx, m->graph.tensor_count, sizeof(reading));
-    return d->readings &&
-           (d->rules.is_strict || conform_inputs(ctx, c, &m->graph, &d->names, d->readings)) &&
-           bind_model_call(api, c, m, VALUES_REQUIRED, &d->call);
+    d->readings = ctx_zeroed(ctx, catalog->tensor_count, sizeof(reading));
+    if (!d->readings ||
+        (!d->rules.is_strict && !conform_inputs(ctx, c, catalog, &d->names, d->readings)) ||
+        !bind_model_call(api, c, m, VALUES_REQUIRED, &d->call))
+        return false;
+    const bool is_plain = d->call.steps == 0 && !call_looks_inside(c, &d->call) &&
+                          !chooses_inner_node(ctx, c, &m->graph);
+    return is_plain || unroll_dump(api, c, d);
 }
 
 typedef struct {
@@ -27,7 +55,7 @@ typedef struct {
     dump_call *d;
     const graph *graph;
     sent_tensor *sent;  /* by tensor; with data once it is loaded */
-    bool *is_lacked;    /* by tensor: the case has it, and its node cannot run */
+    bool *is_lacked;    /* by tensor: the case has it, and its node cannot run or is random */
     bool has_flattened; /* some file states one axis for a tensor of several */
     dump_form form;
 } dump_reader;
@@ -149,9 +177,10 @@ static void solve_open_size(const dump_reader *r, sent_tensor *t)
 static bool load_stand_in(dump_reader *r, size_t index)
 {
     const case_tensor *stated = r->d->call.mentioned[index];
+    const tensor *planned = &r->d->call.plan->tensors[index];
     tensor model;
     if (!stands_for_group(r, index, &model))
-        model = r->graph->tensors[index].tensor;
+        model = shape_is_known(&planned->shape) ? *planned : r->graph->tensors[index].tensor;
     sent_tensor *t = &r->sent[index];
     if (!tensor_is_present(&model))
         model.dtype = form_undo(&r->form, &stated->tensor).dtype;
@@ -165,7 +194,8 @@ static bool load_stand_in(dump_reader *r, size_t index)
     if (t->sent.data && shape_is_known(&t->model.shape))
         return read_tensor(r, &r->form, index);
     return fail_shape(r->ctx, &stated->tensor,
-                      "%s cannot run, and neither the model nor your file tells the datatype and "
+                      "%s cannot run as on your device, and neither the model nor your file tells "
+                      "the datatype and "
                       "shape of its output %s; save that as .npy in its own shape, or state them",
                       node_phrase(r->graph, r->graph->tensors[index].producer).text,
                       quoted(model.name).text);
@@ -179,7 +209,8 @@ static bool *find_lacked(dump_reader *r, bool *has_lacked)
     bool *is_behind = tensor_mask(r->ctx, g, NULL, 0), *before = tensor_mask(r->ctx, g, NULL, 0);
     for (size_t index = 0; is_behind && before && index < g->node_count; index++) {
         const graph_node *node = &g->nodes[index];
-        bool is_lacked = plan_refusal(call->plan, index) != NULL, needs_lacked = is_lacked;
+        bool is_drawn = node_is_random(node) && call->mentioned[node->outputs[0]];
+        bool is_lacked = is_drawn || plan_refusal(call->plan, index), needs_lacked = is_lacked;
         for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
             needs_lacked |= *t != NOWHERE && is_behind[*t];
         for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++) {

@@ -1,13 +1,14 @@
 /* A case that holds a device's tensors for a model, read and brought to the model's form. */
 #pragma once
 
-#include "api/models/call.h"
 #include "api/models/dump_names.h"
+#include "api/models/unrolled_call.h"
 #include "ops/verify/dump_form.h"
 #include "ops/verify/localize.h"
 
 typedef struct {
-    model_call call; /* its `result` is the model's own run */
+    model_call call;           /* its `result` is the model's own run */
+    const unrolling *unrolled; /* if the call is of an unrolled run; else NULL */
     dump_names names;
     judging_rules rules;
     model_dump dump;

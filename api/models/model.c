@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "api/codecs/json_fields.h"
 #include "api/models/file.h"
 #include "api/models/store.h"
 #include "api/models/words.h"
@@ -29,8 +30,23 @@ bool model_check_runnable(op_ctx *ctx, const model *m)
     return !m->refusal;
 }
 
+/* Another signature than the usual one is read for this request alone, and keeps no plans. */
+static model *follow_signature(op_ctx *ctx, const api_case *c, model *m)
+{
+    const char *usual = m->graph.module->signature, *name = usual;
+    if (!json_read_text(ctx, c->root, "", "signature", &name))
+        return NULL;
+    if (!name || (usual && strcmp(name, usual) == 0))
+        return m;
+    model *chosen = ctx_alloc(ctx, 1, sizeof *chosen);
+    if (!chosen)
+        return NULL;
+    *chosen = (model){m->name, m->version};
+    return graph_read_signature(ctx, &m->graph, name, &chosen->graph) ? chosen : NULL;
+}
+
 model *model_of_case(api_ctx *api, api_case *c)
 {
     model *m = find_or_read(api, c);
-    return m && settle_model_words(api, c, &m->graph) ? m : NULL;
+    return m && settle_model_words(api, c, &m->graph) ? follow_signature(&api->op, c, m) : NULL;
 }

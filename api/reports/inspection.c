@@ -7,12 +7,13 @@
 static json_t *tensor_json(api_reply *reply, const graph *g, size_t index)
 {
     const graph_tensor *t = &g->tensors[index];
+    const size_t number = g->first_tensor + index;
     tensor described = t->tensor;
     described.data = NULL;
     json_t *object = reply_tensor(reply, &described);
     if (!tensor_is_present(&described))
         json_object_set_new(object, "datatype", json_null());
-    json_object_set_new(object, "index", json_integer((json_int_t)index));
+    json_object_set_new(object, "index", json_integer((json_int_t)number));
     json_object_set_new(object, "constant", json_boolean(t->tensor.is_weight));
     if (t->producer != NOWHERE)
         json_object_set_new(object, "node", json_integer((json_int_t)node_number(g, t->producer)));
@@ -109,6 +110,14 @@ static json_t *subgraphs_json(api_reply *reply, const module_outline *outline,
     return list;
 }
 
+static json_t *signatures_json(const graph_module *module)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < module->signature_count; i++)
+        json_array_append_new(names, json_string(module->signatures[i]));
+    return json_pack("{ss* so}", "signature", module->signature, "signatures", names);
+}
+
 /* Adds to `list` one entry for each operator and reason. `seen` leads from those to its nodes. */
 static void list_unsupported(api_reply *reply, const module_outline *outline, const graph *g,
                              json_t *list, json_t *seen)
@@ -139,7 +148,7 @@ static void tensor_line(byte_chain *text, const graph *g, const char *role, size
     else if (t->quant.count > 1)
         phrase_add(&facts, ", %zu scales on axis %d", t->quant.count, t->quant.axis);
     const char *alias = g->tensors[index].signature_name;
-    text_line(text, "%10s #%-4zu %s  %s%s%s", role, index, facts.text, t->name,
+    text_line(text, "%10s #%-4zu %s  %s%s%s", role, g->first_tensor + index, facts.text, t->name,
               alias ? ", or " : "", alias ? alias : "");
 }
 
@@ -170,6 +179,9 @@ static void module_text(byte_chain *text, const model *m, const module_outline *
     const graph *g = &m->graph;
     text_line(text, "%s: %s, %zu node%s, %zu tensors", m->name, g->format, g->node_count,
               plural(g->node_count), g->tensor_count);
+    for (size_t i = 0; g->module->signature_count > 1 && i < g->module->signature_count; i++)
+        text_line(text, "%10s %s%s", "signature", g->module->signatures[i],
+                  g->module->signatures[i] == g->module->signature ? " (shown here)" : "");
     graph_text(text, outline, g);
     for (size_t i = 1; i < g->module->graph_count; i++) {
         const graph *sub = g->module->graphs[i];
@@ -280,6 +292,7 @@ bool describe_model_for_case(api_reply *reply, const model *m, const api_case *c
                                  "version", m->version, "format", g->format, "arithmetic",
                                  arithmetic_json(&c->arithmetic), "runs", runs, "fallbacks",
                                  fallbacks, "unsupported", unsupported));
+    json_object_update(reply->root, signatures_json(g->module));
     json_object_update(reply->root, graph_json(reply, &found.outline, g));
     json_object_set_new(reply->root, "subgraphs", subgraphs_json(reply, &found.outline, g->module));
     reply_text(reply, &text);

@@ -5,20 +5,44 @@
 #include "api/case/write.h"
 #include "api/codecs/notes.h"
 
+json_t *node_json(const graph *g, size_t index)
+{
+    const node_moment moment = moment_of(g, index);
+    json_t *object =
+        json_pack("{sI ss}", "node", (json_int_t)moment.node, "op", g->nodes[index].op_name);
+    if (moment.step != NOWHERE)
+        json_object_set_new(object, "step", json_integer((json_int_t)moment.step));
+    if (moment.turn != NOWHERE)
+        json_object_set_new(object, "turn", json_integer((json_int_t)moment.turn));
+    return object;
+}
+
 json_t *site_json(const graph *g, size_t tensor_index)
 {
-    size_t node = g->tensors[tensor_index].producer;
-    return json_pack("{sI ss ss}", "node", (json_int_t)node, "op", g->nodes[node].op_name, "tensor",
-                     graph_tensor_name(g, tensor_index));
+    json_t *site = node_json(g, g->tensors[tensor_index].producer);
+    json_object_set_new(site, "tensor", json_string(graph_tensor_name(g, tensor_index)));
+    return site;
+}
+
+bool is_first_mention(json_t *seen, const graph *g, size_t index)
+{
+    phrase number = {0};
+    phrase_add(&number, "%zu", moment_of(g, index).node);
+    if (json_object_get(seen, number.text))
+        return false;
+    json_object_set_new(seen, number.text, json_true());
+    return true;
 }
 
 json_t *fallbacks_json(const model_call *call)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < call->graph->node_count; i++)
-        if (call->result.fell_back[i])
-            json_array_append_new(list, json_pack("{sI ss}", "node", (json_int_t)i, "op",
-                                                  call->graph->nodes[i].op_name));
+    const graph *g = call->graph;
+    json_t *list = json_array(), *seen = json_object();
+    for (size_t i = 0; i < g->node_count; i++)
+        if (call->result.fell_back[i] && is_first_mention(seen, g, i))
+            json_array_append_new(list,
+                                  json_pack("{sI ss}", "node", (json_int_t)moment_of(g, i).node,
+                                            "op", g->nodes[i].op_name));
     return list;
 }
 
@@ -27,17 +51,18 @@ phrase fallbacks_phrase(const model_call *call)
     enum { MOST_NAMED = 4 };
     const graph *g = call->graph;
     phrase nodes = {0}, whole = {0};
+    json_t *seen = json_object();
     const char *asked = NULL;
     size_t count = 0;
     for (size_t i = 0; i < g->node_count; i++) {
-        if (!call->result.fell_back[i])
+        if (!call->result.fell_back[i] || !is_first_mention(seen, g, i))
             continue;
         const char *own = arithmetic_name(&call->arithmetics[i]);
         bool is_inside = g->nodes[i].subgraph_count > 0;
         asked = !is_inside && (!asked || strcmp(asked, own) == 0) ? own : "you asked";
         if (count++ < MOST_NAMED)
             phrase_add(&nodes, "%s%s%zu (%.40s)", count > 1 ? ", " : "",
-                       is_inside ? "part of " : "", i, g->nodes[i].op_name);
+                       is_inside ? "part of " : "", moment_of(g, i).node, g->nodes[i].op_name);
     }
     if (count > 0)
         phrase_add(&whole, "%zu node%s ran as reference, not as %s: %s%s.", count, plural(count),

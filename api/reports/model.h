@@ -22,5 +22,11 @@ json_t *fallbacks_json(const model_call *call);
 /* A sentence that names those nodes, or an empty one. */
 phrase fallbacks_phrase(const model_call *call);
 
-/* {"node", "op", "tensor"} for a tensor that a node writes. */
+/* An unrolled run has a node of the file many times. `seen` starts as an empty object. */
+bool is_first_mention(json_t *seen, const graph *g, size_t index);
+
+/* {"node", "op"}, and in an unrolled run its "step" and "turn", where it has those. */
+json_t *node_json(const graph *g, size_t index);
+
+/* That and "tensor", for a tensor that a node writes. */
 json_t *site_json(const graph *g, size_t tensor_index);

@@ -15,7 +15,7 @@ static const char *const origin_names[] = {
 
 /* What the verdict says of the rows as a whole. */
 typedef struct {
-    size_t unchecked, inherited, reread;
+    size_t rows, unchecked, drawn, inherited, reread;
     const char *first_reading;
     const judged_tensor *noisiest; /* NULL if no tensor differs at all */
     double lowest_sqnr;
@@ -24,8 +24,7 @@ typedef struct {
 json_t *group_site_json(const graph *g, const qdq_group *group)
 {
     json_t *site = site_json(g, g->nodes[group->quantize_node].outputs[0]);
-    json_object_update(site, json_pack("{sI ss}", "node", (json_int_t)group->operator_node, "op",
-                                       g->nodes[group->operator_node].op_name));
+    json_object_update(site, node_json(g, group->operator_node));
     return site;
 }
 
@@ -69,12 +68,16 @@ static json_t *row_json(api_reply *reply, const dump_call *d, const judged_tenso
     if (how->words)
         phrase_add(&remark, " (read as %s%s%s)", how->words, how->layout ? ": " : "",
                    how->layout ? how->layout : "");
-    text_line(table, "%5zu  %-24s %8zu %8zu %9.4g %17s %9zu  %s%s", j->node,
+    text_line(table, "%5zu  %-24s %8zu %8zu %9.4g %17s %9zu  %s%s%s", moment_of(g, j->node).node,
               g->nodes[j->node].op_name, j->overall.elements, j->overall.mismatches,
               j->overall.max_error, measures.text, j->own.mismatches, origin_names[j->origin],
+              j->origin == ORIGIN_NONE ? "" : moment_phrase(moment_of(g, j->node)).text,
               remark.text);
 
-    summary->unchecked += j->origin == ORIGIN_UNCHECKED;
+    const bool is_drawn = node_is_random(&g->nodes[j->node]);
+    summary->rows++;
+    summary->drawn += j->origin == ORIGIN_UNCHECKED && is_drawn;
+    summary->unchecked += j->origin == ORIGIN_UNCHECKED && !is_drawn;
     summary->inherited += j->origin == ORIGIN_INHERITED;
     if (how->words && summary->reread++ == 0)
         summary->first_reading = how->words;
@@ -85,12 +88,64 @@ static json_t *row_json(api_reply *reply, const dump_call *d, const judged_tenso
     return row;
 }
 
+/* Of the values that one tensor takes in an unrolled run, its row shows the first that is wrong, or
+ * else the one that is furthest off. */
+static bool tells_more(const judged_tensor *j, const judged_tensor *earlier)
+{
+    const bool is_wrong = j->origin == ORIGIN_NEW || j->origin == ORIGIN_REUSED_BUFFER;
+    if (earlier->origin == ORIGIN_NEW || earlier->origin == ORIGIN_REUSED_BUFFER)
+        return false;
+    return is_wrong || j->overall.max_error > earlier->overall.max_error;
+}
+
+static size_t file_tensor(const graph *g, size_t t)
+{
+    return g->module->source_tensors ? g->module->source_tensors[t] : t;
+}
+
+/* One row for each tensor of the file, in the order in which they are first written. */
+static json_t *rows_json(api_reply *reply, const model_verdict *v, row_summary *summary,
+                         byte_chain *table)
+{
+    const graph *g = v->dumped.call.graph;
+    const judged_tensor *all = v->found.tensors, *end = all + v->found.count;
+    const judged_tensor **shown =
+        ctx_zeroed(reply->ctx, graph_catalog(&v->dumped.call.model->graph)->tensor_count,
+                   sizeof(judged_tensor *));
+    json_t *rows = json_array();
+    for (const judged_tensor *j = all; shown && j < end; j++) {
+        const judged_tensor **place = &shown[file_tensor(g, j->tensor)];
+        if (!*place || j == v->found.first_mismatch || tells_more(j, *place))
+            *place = j;
+    }
+    for (const judged_tensor *j = all; shown && j < end; j++) {
+        const judged_tensor **place = &shown[file_tensor(g, j->tensor)];
+        if (*place)
+            json_array_append_new(rows, row_json(reply, &v->dumped, *place, summary, table));
+        *place = NULL;
+    }
+    return rows;
+}
+
+static json_t *unchecked_json(const model_verdict *v)
+{
+    const graph *g = v->dumped.call.graph;
+    json_t *nodes = json_array(), *seen = json_object();
+    for (const size_t *index = v->unchecked; index < v->unchecked + v->unchecked_count; index++)
+        if (is_first_mention(seen, g, *index))
+            json_array_append_new(nodes, json_integer((json_int_t)moment_of(g, *index).node));
+    return nodes;
+}
+
 static phrase match_phrase(const model_verdict *v, const row_summary *summary)
 {
     const graph *g = v->dumped.call.graph;
-    size_t checked = v->found.count - summary->unchecked;
+    size_t checked = summary->rows - summary->unchecked - summary->drawn;
     phrase p = {0};
-    phrase_add(&p, "Match: %zu tensor%s.", checked, plural(checked));
+    phrase_add(&p, "Match: %zu tensor%s", checked, plural(checked));
+    if (v->found.count > summary->rows)
+        phrase_add(&p, ", with %zu values in all their steps and turns", v->found.count);
+    phrase_add(&p, ".");
     if (summary->inherited > 0)
         phrase_add(&p, " No node is wrong on its own inputs.");
     qdq_group group;
@@ -124,20 +179,21 @@ static phrase place_phrase(const model_verdict *v)
 /* What the verdict rests on, and what it does not cover. */
 static phrase caveat_phrase(const model_verdict *v, const row_summary *summary)
 {
-    const model_call *call = &v->dumped.call;
-    size_t fallbacks = 0;
-    for (size_t i = 0; i < call->graph->node_count; i++)
-        fallbacks += call->result.fell_back[i];
+    const size_t fallbacks = json_array_size(fallbacks_json(&v->dumped.call));
+    const size_t earlier = v->unchecked_count > 0 ? json_array_size(unchecked_json(v)) : 0;
     phrase p = {0};
-    if (v->unchecked_count > 0)
+    if (earlier > 0)
         phrase_add(&p, " It may have begun in %zu earlier node%s whose tensors you did not send.",
-                   v->unchecked_count, plural(v->unchecked_count));
+                   earlier, plural(earlier));
     if (fallbacks > 0)
         phrase_add(&p, " %zu node%s ran as reference, for lack of your arithmetic.", fallbacks,
                    plural(fallbacks));
     if (summary->unchecked > 0)
         phrase_add(&p, " %zu tensor%s went unchecked, since opserve cannot run the node.",
                    summary->unchecked, plural(summary->unchecked));
+    if (summary->drawn > 0)
+        phrase_add(&p, " %zu random tensor%s taken from your dump.", summary->drawn,
+                   summary->drawn == 1 ? " was" : "s were");
     if (summary->reread > 0)
         phrase_add(&p, " %zu tensor%s came in another form (%s).", summary->reread,
                    plural(summary->reread), summary->first_reading);
@@ -160,7 +216,7 @@ static json_t *group_nodes_json(const graph *g, const qdq_group *group)
     json_t *nodes = json_array();
     for (size_t node = 0; node <= group->quantize_node; node++)
         if (qdq_group_has(g, group, node))
-            json_array_append_new(nodes, json_integer((json_int_t)node));
+            json_array_append_new(nodes, json_integer((json_int_t)moment_of(g, node).node));
     return nodes;
 }
 
@@ -172,10 +228,7 @@ static json_t *first_mismatch_json(api_reply *reply, const model_verdict *v)
         return json_null();
     json_t *object = found->is_fused ? group_site_json(g, &found->group)
                                      : site_json(g, found->first_mismatch->tensor);
-    json_t *nodes = json_array();
-    for (size_t i = 0; i < v->unchecked_count; i++)
-        json_array_append_new(nodes, json_integer((json_int_t)v->unchecked[i]));
-    json_object_set_new(object, "unchecked_nodes", nodes);
+    json_object_set_new(object, "unchecked_nodes", unchecked_json(v));
     if (found->is_fused)
         json_object_update(object, json_pack("{ss so}", "judged_as", v->run.node.name,
                                              "fused_nodes", group_nodes_json(g, &found->group)));
@@ -219,7 +272,8 @@ static void note_blind_spot(api_reply *reply, const dump_call *d)
     const graph_result *run = &d->call.result;
     for (size_t index = 0; index < g->node_count; index++) {
         const graph_node *node = &g->nodes[index];
-        for (size_t i = 0; run->stepped_over[index] && i < node->input_count; i++) {
+        const bool is_blind = run->stepped_over[index] && !node_is_random(node);
+        for (size_t i = 0; is_blind && i < node->input_count; i++) {
             size_t t = node->inputs[i];
             t = t != NOWHERE && codes_behind(g, t) != NOWHERE && !d->dump.given[t].data
                     ? codes_behind(g, t)
@@ -232,6 +286,23 @@ static void note_blind_spot(api_reply *reply, const dump_call *d)
             reply_note(reply, note.text);
             return;
         }
+    }
+}
+
+static void note_own_draws(api_reply *reply, const dump_call *d)
+{
+    const graph *g = d->call.graph;
+    for (size_t index = 0; index < g->node_count; index++) {
+        if (!d->call.result.ran[index] || !node_is_random(&g->nodes[index]))
+            continue;
+        phrase note = {0};
+        phrase_add(
+            &note,
+            "The output of %s is random, and your device may draw other values; send %s too.",
+            node_phrase(g, index).text,
+            quoted(graph_tensor_name(g, g->nodes[index].outputs[0])).text);
+        reply_note(reply, note.text);
+        return;
     }
 }
 
@@ -254,11 +325,9 @@ void reply_model_verdict(api_reply *reply, const model_verdict *v)
     const judged_tensor *first = v->found.first_mismatch;
     byte_chain text = {reply->ctx}, table = {reply->ctx};
     row_summary summary = {.lowest_sqnr = INFINITY};
-    json_t *rows = json_array();
     text_line(&table, "%5s  %-24s %8s %8s %9s %7s %9s %9s  %s", "node", "operator", "elements",
               "wrong", "worst", "SQNR", "cosine", "own wrong", "error");
-    for (size_t i = 0; i < v->found.count; i++)
-        json_array_append_new(rows, row_json(reply, d, &v->found.tensors[i], &summary, &table));
+    json_t *rows = rows_json(reply, v, &summary, &table);
     const char *verdict = verdict_of(reply->ctx, v, &summary);
     if (!verdict)
         return;
@@ -278,5 +347,7 @@ void reply_model_verdict(api_reply *reply, const model_verdict *v)
     reply_text(reply, &text);
     note_inputs(reply, d);
     note_blind_spot(reply, d);
+    if (first)
+        note_own_draws(reply, d);
     reply->is_mismatch = first != NULL;
 }

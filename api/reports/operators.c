@@ -151,9 +151,10 @@ static json_t *summary_json(const op_entry *op)
 {
     const op_def *def = registry_default(op);
     const port_def *first = def->inputs ? def->inputs : def->outputs;
+    const dtype_set datatypes = first ? def->types[first->type].accepted : 0;
     return json_pack("{ss ss ss so so}", "name", op->name, "dialect", op->dialect, "summary",
-                     def->summary, "datatypes", dtypes_json(def->types[first->type].accepted),
-                     "arithmetics", arithmetics_json(op, def, NULL));
+                     def->summary, "datatypes", dtypes_json(datatypes), "arithmetics",
+                     arithmetics_json(op, def, NULL));
 }
 
 static json_t *runtime_json(const arithmetic_def *arithmetic)
@@ -169,20 +170,21 @@ static json_t *runtime_json(const arithmetic_def *arithmetic)
 
 void describe_operators(api_reply *reply)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < registry_size(); i++)
-        json_array_append_new(list, summary_json(registry_at(i)));
+    json_t *list = json_array(), *model_ops = json_array();
+    for (size_t i = 0; i < registry_total(); i++)
+        json_array_append_new(i < registry_size() ? list : model_ops, summary_json(registry_at(i)));
     json_t *runtimes = json_array();
     for (size_t i = 0; i < arithmetic_count(); i++)
         json_array_append_new(runtimes, runtime_json(arithmetic_at(i)));
-    reply->root = json_pack("{so so}", "ops", list, "arithmetics", runtimes);
+    reply->root =
+        json_pack("{so so so}", "ops", list, "model_ops", model_ops, "arithmetics", runtimes);
 }
 
 static json_t *namesakes_json(const op_entry *op)
 {
     const char *meaning = registry_default(op)->meaning;
     json_t *list = json_array();
-    for (size_t i = 0; meaning && i < registry_size(); i++) {
+    for (size_t i = 0; meaning && i < registry_total(); i++) {
         const op_def *other = registry_default(registry_at(i));
         if (registry_at(i) != op && other->meaning && strcmp(other->meaning, meaning) == 0)
             json_array_append_new(list,
@@ -214,14 +216,25 @@ static json_t *verified_json(const op_entry *op, const op_def *def)
     return text;
 }
 
-bool describe_operator(const char *name, api_reply *reply)
+static bool add_example(api_reply *reply, const op_entry *op)
 {
-    const op_entry *op = registry_find(reply->ctx, name);
     generated_case example;
     op_run run;
-    if (!op ||
-        !generate_case(reply->ctx, op, &(case_constraints){.is_example = true}, 1, 0, &example) ||
+    if (!generate_case(reply->ctx, op, &(case_constraints){.is_example = true}, 1, 0, &example) ||
         !run_call(reply->ctx, op, &example.call, &run))
+        return false;
+    json_object_set_new(reply->root, "elementwise",
+                        json_boolean(run_source(&run, 0, 0) != SIZE_MAX));
+    json_object_set_new(reply->root, "example", case_json(reply, &example.call, &example.node));
+    return true;
+}
+
+bool describe_operator(const char *name, api_reply *reply)
+{
+    const op_entry *op = registry_lookup(name);
+    const bool needs_model = op && (op->versions->traits & OP_USES_SESSION);
+    op = needs_model ? op : registry_find(reply->ctx, name);
+    if (!op)
         return false;
     const op_def *def = registry_default(op);
     reply->subject = op->name;
@@ -231,10 +244,9 @@ bool describe_operator(const char *name, api_reply *reply)
                        json_pack("{ss* so so so}", "notes", def->notes, "verified",
                                  verified_json(op, def), "tolerance",
                                  tolerance_json(&def->tolerance), "namesakes", namesakes_json(op)));
-    json_object_set_new(reply->root, "elementwise",
-                        json_boolean(run_source(&run, 0, 0) != SIZE_MAX));
     if (op_has_opsets(op))
         json_object_set_new(reply->root, "versions", versions_json(reply, op));
-    json_object_set_new(reply->root, "example", case_json(reply, &example.call, &example.node));
-    return ctx_check_memory(reply->ctx);
+    if (needs_model)
+        json_object_set_new(reply->root, "needs_model", json_true());
+    return (needs_model || add_example(reply, op)) && ctx_check_memory(reply->ctx);
 }

@@ -16,7 +16,7 @@ static bool rerun_kernel(op_ctx *ctx, model_verdict *v)
     if (found->is_fused &&
         !run_integer_kernel(ctx, plan, &found->on_own_inputs, &found->group, &v->run))
         return false;
-    return v->run.op || node_uses_session(&plan->graph->nodes[node]) ||
+    return v->run.op || node_needs_its_model(plan->graph, node) ||
            rerun_node(ctx, plan, &found->on_own_inputs, node, &v->run);
 }
 
@@ -41,7 +41,7 @@ static bool claims_every_node(const model_call *call, const arithmetic_def *arit
 {
     for (size_t i = 0; i < call->graph->node_count; i++)
         if (call->result.stepped_over[i] ||
-            (call->result.ran[i] && !op_has_arithmetic(call->graph->nodes[i].op, arithmetic)))
+            (call->result.ran[i] && !node_has_arithmetic(call->graph, i, arithmetic)))
             return false;
     return true;
 }

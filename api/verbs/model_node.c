@@ -34,6 +34,52 @@ static bool run_chosen(op_ctx *ctx, chosen_node *chosen)
            rerun_node(ctx, d->call.plan, &found->on_own_inputs, chosen->node, &chosen->run);
 }
 
+/* Whether node `index` is the file's node `number`, in a step and a turn that the case allows. */
+static bool is_candidate(const dump_call *d, size_t index, size_t number)
+{
+    const node_moment moment = moment_of(d->call.graph, index);
+    const unrolling *u = d->unrolled;
+    if (moment.node != number || !u)
+        return moment.node == number;
+    const bool any_turn = u->turn == UNSTATED || u->turn == EVERY_TURN || moment.turn == NOWHERE;
+    return (u->step == UNSTATED || moment.step == u->step) && (any_turn || moment.turn == u->turn);
+}
+
+/* By tensor: the outputs of those candidates. NULL on failure. */
+static bool *outputs_of_candidates(op_ctx *ctx, const dump_call *d, size_t number)
+{
+    const graph *g = d->call.graph;
+    bool *wanted = tensor_mask(ctx, g, NULL, 0);
+    for (size_t t = 0; wanted && t < g->tensor_count; t++)
+        wanted[t] =
+            g->tensors[t].producer != NOWHERE && is_candidate(d, g->tensors[t].producer, number);
+    return wanted;
+}
+
+/* The first time that the node is wrong, or else the last time that it runs. NOWHERE if it never
+ * does. */
+static size_t choose_moment(const chosen_node *chosen, size_t number)
+{
+    const localization *found = &chosen->found;
+    for (const judged_tensor *j = found->tensors; j < found->tensors + found->count; j++)
+        if (j->origin == ORIGIN_NEW && is_candidate(&chosen->dumped, j->node, number))
+            return j->node;
+    for (size_t index = chosen->dumped.call.graph->node_count; index-- > 0;)
+        if (is_candidate(&chosen->dumped, index, number))
+            return index;
+    return NOWHERE;
+}
+
+static bool check_runs_alone(op_ctx *ctx, const model_call *call, size_t index)
+{
+    const char *refusal = plan_refusal(call->plan, index);
+    if (!refusal && !node_needs_its_model(call->graph, index))
+        return true;
+    return fail(ctx, ERR_UNSUPPORTED, "/node", "%s cannot run on its own: %s",
+                node_phrase(call->graph, index).text,
+                refusal ? refusal : "it needs the model's subgraphs or variables");
+}
+
 /* Without "node", it takes the first mismatch. The user's inner tensors, if any, are its inputs. */
 static bool choose_node(api_ctx *api, api_case *c, chosen_node *chosen)
 {
@@ -42,25 +88,23 @@ static bool choose_node(api_ctx *api, api_case *c, chosen_node *chosen)
     *chosen = (chosen_node){.node = NOWHERE};
     if (!case_to_dump_call(api, c, d))
         return false;
-    const graph *g = d->call.graph;
-    if (json_field(c->root, "node") && !choose_named_node(ctx, c, g, &chosen->node, &chosen->note))
+    const graph *catalog = graph_catalog(&d->call.model->graph);
+    const bool named = json_field(c->root, "node") != NULL;
+    size_t number = NOWHERE;
+    if (named && !choose_named_node(ctx, c, catalog, &number, &chosen->note))
         return false;
-    const bool named = chosen->node != NOWHERE;
-    const bool *wanted = named ? tensor_mask(ctx, g, g->nodes[chosen->node].outputs,
-                                             g->nodes[chosen->node].output_count)
-                               : tensor_mask(ctx, g, NULL, 0);
+    const bool *wanted = outputs_of_candidates(ctx, d, number);
     if (!wanted || !read_dump(api, d, wanted) ||
         !localize(ctx, &d->dump, &d->call.result, &d->rules, &chosen->found))
         return false;
     if (!named && !chosen->found.first_mismatch)
-        return choose_named_node(ctx, c, g, &chosen->node, &chosen->note);
-    chosen->node = named ? chosen->node : chosen->found.culprit;
-    const char *refusal = plan_refusal(d->call.plan, chosen->node);
-    if (refusal || node_uses_session(&g->nodes[chosen->node]))
-        return fail(ctx, ERR_UNSUPPORTED, "/node", "%s cannot run on its own: %s",
-                    node_phrase(g, chosen->node).text,
-                    refusal ? refusal : "it needs the model's subgraphs or variables");
-    return run_chosen(ctx, chosen);
+        return choose_named_node(ctx, c, catalog, &number, &chosen->note);
+    chosen->node = named ? choose_moment(chosen, number) : chosen->found.culprit;
+    if (chosen->node == NOWHERE)
+        return fail(ctx, ERR_MODEL, "/node",
+                    "%s gives no value in that step and turn, on these inputs; choose others",
+                    node_phrase(catalog, number).text);
+    return check_runs_alone(ctx, &d->call, chosen->node) && run_chosen(ctx, chosen);
 }
 
 /* The first element in which the user's values for the node differ, or 0. */

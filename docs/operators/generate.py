@@ -70,6 +70,8 @@ def section(op: Json) -> Iterator[str]:
     yield from (port_row("input", port) for port in op["inputs"])
     yield from (port_row("output", port) for port in op["outputs"])
     yield from map(attribute_row, op["attributes"])
+    if op.get("needs_model"):
+        yield "\nIt runs only [inside a model](../control-flow.md)."
     if "notes" in op:
         yield f"\n{plain(op['notes'])}"
     yield f"\n- Arithmetics: {', '.join(op['arithmetics'])}"
@@ -107,9 +109,13 @@ def runtimes_page(arithmetics: list[Json]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def place(op: Json) -> str:
+    return str(op["name"]).replace("_", "").lower()
+
+
 def pages() -> dict[str, str]:
     listing = ask()[0]
-    ops = ask(*(op["name"] for op in listing["ops"]))
+    ops = ask(*(op["name"] for op in sorted(listing["ops"] + listing["model_ops"], key=place)))
     written = {"../runtimes.md": runtimes_page(listing["arithmetics"])}
     for dialect in sorted({op["dialect"] for op in ops}):
         members = [op for op in ops if op["dialect"] == dialect]

@@ -22,7 +22,7 @@ def builtins_of(schema: str) -> list[str]:
 def section(dialect: str) -> Iterator[str]:
     if dialect not in SCHEMAS:
         return
-    # An operator's file is named after it. `opserve ops` omits those that need a model around them.
+    # An operator's file is named after it.
     files = (OPS / "dialects" / dialect).rglob("*.c")
     present = {folded(path.stem) for path in files if path.parent.name != "shared"}
     builtins = {name for schema in SCHEMAS[dialect] for name in builtins_of(schema)} - NOT_OPERATORS

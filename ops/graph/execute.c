@@ -28,17 +28,26 @@ static bool is_node_needed(const execution *e, const graph_node *node)
     return node->has_effects;
 }
 
+/* Later steps may have been prepared for what a random node gives. */
+static bool can_stand_in(const graph_plan *plan, size_t index, size_t t, const tensor *stand_in)
+{
+    const tensor *planned = &plan->tensors[t];
+    return stand_in->data &&
+           (plan->steps[index].kind == STEP_LATE ||
+            (stand_in->dtype == planned->dtype && shape_equal(&stand_in->shape, &planned->shape)));
+}
+
 static bool step_over(execution *e, size_t index)
 {
     const graph_node *node = &e->plan->graph->nodes[index];
     const tensor *stand_ins = e->request->stand_ins;
-    if (!stand_ins || !plan_refusal(e->plan, index))
+    if (!stand_ins || !(plan_refusal(e->plan, index) || node_is_random(node)))
         return false;
     for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
-        if (*t != NOWHERE && e->is_needed[*t] && !stand_ins[*t].data)
+        if (*t != NOWHERE && e->is_needed[*t] && !can_stand_in(e->plan, index, *t, &stand_ins[*t]))
             return false;
     for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++) {
-        if (*t == NOWHERE || !stand_ins[*t].data)
+        if (*t == NOWHERE || !can_stand_in(e->plan, index, *t, &stand_ins[*t]))
             continue;
         take_value(&e->result->values[*t], &stand_ins[*t]);
         take_value(&e->result->read[*t], &stand_ins[*t]);

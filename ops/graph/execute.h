@@ -16,8 +16,8 @@ typedef struct {
     const tensor *inputs; /* one for each of the graph's */
     const bool *wanted;   /* by tensor. Only the nodes that lead to these run */
     bool keeps_all;       /* or else a tensor that is not wanted lends its memory to later ones */
-    /* Optional, by tensor: a node that cannot run is stepped over if each of its outputs that is
-     * needed has data here. */
+    /* Optional, by tensor: a node that cannot run, or is random, is stepped over if each of its
+     * outputs that is needed has data here. */
     const tensor *stand_ins;
     run_observer *observer; /* optional, with keeps_all */
 } run_request;

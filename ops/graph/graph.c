@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ops/graph/readers.h"
+#include "ops/runtime/arithmetics.h"
 
 static int by_name(const void *a, const void *b, void *g)
 {
@@ -52,10 +53,38 @@ size_t graph_find(const graph *g, const char *name)
     return input != NOWHERE ? input : find_in_signature(g, g->outputs, g->output_count, name);
 }
 
-phrase node_phrase(const graph *g, size_t index)
+node_moment moment_of(const graph *g, size_t index)
+{
+    const size_t number = node_number(g, index);
+    /* A graph that is still being read has no module. */
+    if (g->module && g->module->moments)
+        return g->module->moments[number];
+    return (node_moment){number, NOWHERE, NOWHERE};
+}
+
+bool node_has_arithmetic(const graph *g, size_t index, const arithmetic_def *arithmetic)
+{
+    const node_moment moment = moment_of(g, index);
+    const graph_node *node = moment.link ? g->module->source->nodes[moment.node] : &g->nodes[index];
+    return op_has_arithmetic(node->op, arithmetic);
+}
+
+phrase moment_phrase(node_moment moment)
 {
     phrase p = {0};
-    phrase_add(&p, "node %zu (%.80s)", node_number(g, index), g->nodes[index].op_name);
+    if (moment.turn != NOWHERE)
+        phrase_add(&p, " in turn %zu", moment.turn);
+    if (moment.step != NOWHERE)
+        phrase_add(&p, " %s step %zu", moment.turn != NOWHERE ? "of" : "in", moment.step);
+    return p;
+}
+
+phrase node_phrase(const graph *g, size_t index)
+{
+    const node_moment moment = moment_of(g, index);
+    phrase p = {0};
+    phrase_add(&p, "node %zu (%.80s)%s", moment.node, g->nodes[index].op_name,
+               moment_phrase(moment).text);
     return p;
 }
 

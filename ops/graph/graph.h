@@ -65,6 +65,8 @@ typedef struct graph {
     size_t index; /* among the module's graphs */
     size_t
         first_node; /* the module numbers its nodes graph after graph, and this one's from here */
+    size_t first_tensor; /* and its tensors likewise */
+    size_t file_index;   /* of a main graph that a signature chose: its place in the file */
     /* Only in a graph that an arithmetic has rewritten. By node: the file's node that it serves. */
     const size_t *origins;
 } graph;
@@ -75,13 +77,47 @@ static inline size_t node_number(const graph *g, size_t index)
     return g->first_node + (g->origins ? g->origins[index] : index);
 }
 
+/* A graph may be one run of a module, unrolled: each of its nodes is then a node of the file at one
+ * moment. Links stand where the file passes values to or from a subgraph or a variable. */
+typedef struct {
+    size_t node; /* the file's number for it; for a link, that of the node that passes the value */
+    size_t step; /* NOWHERE without `steps` */
+    size_t turn; /* how often its subgraph had run before in that step; NOWHERE in the main graph */
+    enum { NO_LINK, LINK_TO_SUBGRAPH, OTHER_LINK } link;
+} node_moment;
+
 typedef struct graph_module {
     graph **graphs; /* NULL for one that nothing calls, which is not read */
     size_t graph_count;
     const graph_node **nodes;         /* by their numbers */
     size_t node_count;                /* of all graphs */
     const subgraph_outline *outlines; /* by graph, for the inputs that the file declares */
+    /* The main graph with every subgraph's tensors and nodes after its own, under the module's
+     * numbers. It serves to find them, and cannot run. NULL if there are no subgraphs. */
+    const graph *catalog;
+
+    const char **signatures; /* the names of all that the file has */
+    size_t signature_count;
+    const char *signature; /* the main graph's, or NULL */
+    const void *file;      /* if the graphs point into it; else NULL */
+    size_t file_size;
+
+    /* Only of an unrolled run. */
+    const struct graph_module *source;
+    const node_moment *moments;   /* by node */
+    const size_t *source_tensors; /* by tensor: the source's number for it, or NOWHERE */
 } graph_module;
+
+static inline const graph *graph_catalog(const graph *g)
+{
+    return g->module->catalog ? g->module->catalog : g;
+}
+
+/* For a node of any graph, unrolled or not. */
+node_moment moment_of(const graph *g, size_t index);
+
+/* Whether an arithmetic has the node's operator, or for a link, that of the file's node. */
+bool node_has_arithmetic(const graph *g, size_t index, const arithmetic_def *arithmetic);
 
 /* NOWHERE if there is none of that name. A signature's name serves if no tensor has it. */
 size_t graph_find(const graph *g, const char *name);
@@ -103,7 +139,21 @@ static inline bool node_uses_session(const graph_node *node)
     return node->op && (node->op->versions->traits & OP_USES_SESSION);
 }
 
-/* "node 3 (tflite.CONV_2D)" */
+static inline bool node_is_random(const graph_node *node)
+{
+    return node->op && (node->op->versions->traits & OP_IS_RANDOM);
+}
+
+/* Whether it is no use of an operator that a case could state. */
+static inline bool node_needs_its_model(const graph *g, size_t index)
+{
+    return node_uses_session(&g->nodes[index]) || moment_of(g, index).link != NO_LINK;
+}
+
+/* " in turn 2 of step 7", " in step 7", or nothing. */
+phrase moment_phrase(node_moment moment);
+
+/* "node 3 (tflite.CONV_2D)", and its moment. */
 phrase node_phrase(const graph *g, size_t index);
 
 /* By tensor, true for `indexes`. NULL on failure. */
@@ -136,3 +186,6 @@ bool graph_keeps_file(const void *bytes, size_t size);
  * untrusted. `external` may be NULL. */
 bool graph_read(op_ctx *ctx, const void *bytes, size_t size, const external_data *external,
                 graph *g);
+
+/* Reads the file of `g` again, with the graph of that signature as the main one. */
+bool graph_read_signature(op_ctx *ctx, const graph *g, const char *signature, graph *chosen);

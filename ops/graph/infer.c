@@ -210,8 +210,9 @@ bool graph_check_shapes(op_ctx *ctx, const graph *g, const node_refusal *refusal
 op_arithmetic *arithmetic_throughout(op_ctx *ctx, const graph *g, const arithmetic_def *arithmetic)
 {
     op_arithmetic *arithmetics = ctx_alloc(ctx, g->module->node_count, sizeof *arithmetics);
+    const node_moment *moments = g->module->moments;
     for (size_t i = 0; arithmetics && i < g->module->node_count; i++)
-        arithmetics[i] = (op_arithmetic){arithmetic};
+        arithmetics[i] = (op_arithmetic){moments && moments[i].link ? NULL : arithmetic};
     return arithmetics;
 }
 

@@ -15,8 +15,7 @@ bool session_count_calls(op_ctx *ctx, graph_session *session, const graph *g, si
     return ctx_check_time(ctx) && ctx_check_work(ctx, session->work);
 }
 
-/* Zeros; for INT8 codes the zero point, as in the runtime. */
-static bool make_first_value(op_ctx *ctx, tensor *t)
+bool make_first_value(op_ctx *ctx, tensor *t)
 {
     if (!tensor_is_present(t))
         return true;
@@ -57,12 +56,12 @@ bool session_save_states(op_ctx *ctx, graph_session *session, const graph *g, co
     return done;
 }
 
-static bool is_called_by(const graph_node *node, size_t subgraph)
+bool check_calls(op_ctx *ctx, const graph_node *node, size_t subgraph)
 {
     for (size_t i = 0; i < node->subgraph_count; i++)
         if (node->subgraphs[i] == subgraph)
             return true;
-    return false;
+    return fail(ctx, ERR_MODEL, "/model", "subgraph %zu is not this node's", subgraph);
 }
 
 static bool run_subgraph(op_ctx *ctx, graph_session *session, const graph_plan *plan,
@@ -122,8 +121,8 @@ static bool tell_failure(op_ctx *ctx, graph_session *session)
 static bool invoke(op_ctx *ctx, size_t subgraph, const held_tensor *inputs, held_tensor *outputs)
 {
     graph_session *session = (graph_session *)ctx->session;
-    if (!is_called_by(session->caller->node, subgraph))
-        return fail(ctx, ERR_MODEL, "/model", "subgraph %zu is not this node's", subgraph);
+    if (!check_calls(ctx, session->caller->node, subgraph))
+        return false;
     const graph_plan *plan = &session->plans->graphs[subgraph];
     if (!session_count_calls(ctx, session, plan->graph, 1))
         return false;

@@ -25,9 +25,16 @@ typedef struct graph_session {
 bool session_open(op_ctx *ctx, const graph_plan *plan, graph_session *session);
 void session_close(op_ctx *ctx, graph_session *session);
 
+/* Gives a state its value before the first step: zeros, or for INT8 codes the zero point, as in the
+ * runtime. One that has no datatype stays left out. */
+bool make_first_value(op_ctx *ctx, tensor *t);
+
 /* Each takes the values of a run of `g`, by tensor: before it, and after it. */
 bool session_load_states(op_ctx *ctx, const graph_session *session, const graph *g, tensor *values);
 bool session_save_states(op_ctx *ctx, graph_session *session, const graph *g, const tensor *values);
 
 /* Before `count` further runs of `g`: false if the request's time or work has run out. */
 bool session_count_calls(op_ctx *ctx, graph_session *session, const graph *g, size_t count);
+
+/* Refuses a subgraph that is not among the node's. */
+bool check_calls(op_ctx *ctx, const graph_node *node, size_t subgraph);

@@ -180,6 +180,7 @@ static bool list_nodes(op_ctx *ctx, graph_module *module)
 
 bool link_module(op_ctx *ctx, graph_module *module, const char *format)
 {
+    size_t tensor_count = 0;
     for (size_t i = 0; i < module->graph_count; i++) {
         graph *g = module->graphs[i];
         if (!g)
@@ -191,6 +192,8 @@ bool link_module(op_ctx *ctx, graph_module *module, const char *format)
         module->node_count += g->node_count;
         if (!link_graph(ctx, g) || !find_passed_inputs(ctx, g))
             return false;
+        g->first_tensor = tensor_count;
+        tensor_count += g->tensor_count;
     }
     nesting *by_graph = ctx_zeroed(ctx, module->graph_count, sizeof *by_graph);
     return by_graph && list_nodes(ctx, module) &&

@@ -155,17 +155,42 @@ bool graph_keeps_file(const void *bytes, size_t size)
     return format_of(bytes, size)->keeps_file;
 }
 
+static bool read_module(op_ctx *ctx, const model_bytes *file, const char *signature, graph *g)
+{
+    const model_format *format = format_of(file->bytes, file->size);
+    graph_module *module = ctx_alloc(ctx, 1, sizeof *module);
+    if (!module)
+        return false;
+    *module = (graph_module){.signature = signature,
+                             .file = format->keeps_file ? file->bytes : NULL,
+                             .file_size = file->size};
+    if (!format->read(ctx, file, module) || !link_module(ctx, module, format->name) ||
+        !settle_tensors(ctx, module) || !make_catalog(ctx, module))
+        return false;
+    *g = *module->graphs[0];
+    return true;
+}
+
 bool graph_read(op_ctx *ctx, const void *bytes, size_t size, const external_data *external,
                 graph *g)
 {
     static const char lfs_pointer[] = "version https://git-lfs";
     if (size >= sizeof lfs_pointer && memcmp(bytes, lfs_pointer, sizeof lfs_pointer - 1) == 0)
         return fail_model(ctx, "the file is a Git LFS pointer, not a model; run `git lfs pull`");
-    const model_format *format = format_of(bytes, size);
-    graph_module *module = ctx_zeroed(ctx, 1, sizeof *module);
-    if (!module || !format->read(ctx, &(model_bytes){bytes, size, external}, module) ||
-        !link_module(ctx, module, format->name) || !settle_tensors(ctx, module))
-        return false;
-    *g = *module->graphs[0];
-    return true;
+    return read_module(ctx, &(model_bytes){bytes, size, external}, NULL, g);
+}
+
+bool graph_read_signature(op_ctx *ctx, const graph *g, const char *signature, graph *chosen)
+{
+    const graph_module *module = g->module;
+    phrase names = {0};
+    for (size_t i = 0; i < module->signature_count; i++) {
+        if (strcmp(module->signatures[i], signature) == 0)
+            return read_module(ctx, &(model_bytes){module->file, module->file_size},
+                               module->signatures[i], chosen);
+        phrase_add_item(&names, i, module->signature_count, "or",
+                        quoted(module->signatures[i]).text);
+    }
+    return fail(ctx, ERR_MODEL, "/signature", "the model has no signature %s; %s%s",
+                quoted(signature).text, *names.text ? "give " : "leave it out", names.text);
 }

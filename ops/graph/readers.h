@@ -20,7 +20,8 @@ typedef struct {
      * leaves it out gets every file that no other recognizes. */
     bool (*recognizes)(const char *start);
     bool keeps_file; /* its graphs point into the file's bytes */
-    /* Fills the module's `graphs` and `graph_count`. */
+    /* Fills the module's `graphs` and `graph_count`. A format that has signatures lists them, and
+     * follows the module's `signature`. */
     bool (*read)(op_ctx *ctx, const model_bytes *file, graph_module *module);
 } model_format;
 
@@ -58,3 +59,7 @@ bool unroll_states(op_ctx *ctx, graph *g);
 /* For graph_read: checks that every tensor has one source and is read only after it is written, and
  * that subgraphs nest within the limit. It numbers the module's nodes, and finds their effects. */
 bool link_module(op_ctx *ctx, graph_module *module, const char *format);
+
+/* For graph_read, last of all: makes the module's catalog. A subgraph's tensor whose name an
+ * earlier one has gets "#" and its number after it. */
+bool make_catalog(op_ctx *ctx, graph_module *module);

@@ -80,12 +80,38 @@ static const judged_tensor *first_off_overall(const localization *found)
     return NULL;
 }
 
-static const judged_tensor *first_of_origin(const localization *found, error_origin origin)
+/* By node: it goes on from what an earlier turn of its loop gave, and the dump does not hold that.
+ * NULL on failure. */
+static bool *find_heirs_of_unsent_turns(op_ctx *ctx, const model_dump *dump)
 {
-    for (const judged_tensor *j = found->tensors; j < found->tensors + found->count; j++)
-        if (j->origin == origin)
+    const graph *g = dump->plan->graph;
+    bool *is_heir = ctx_zeroed(ctx, g->node_count, sizeof *is_heir);
+    for (size_t index = 0; is_heir && index < g->node_count; index++) {
+        const graph_node *node = &g->nodes[index];
+        const node_moment moment = moment_of(g, index);
+        const bool starts_turn = moment.link == LINK_TO_SUBGRAPH && moment.turn > 0;
+        for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++) {
+            if (*t == NOWHERE || dump_is_trusted(dump, *t) || !dump_is_computed(dump, *t))
+                continue;
+            const size_t writer = g->tensors[*t].producer;
+            is_heir[index] |= is_heir[writer] || (starts_turn && !moment_of(g, writer).link);
+        }
+    }
+    return is_heir;
+}
+
+/* A dump often holds only a loop's last turn. If one node of the body is wrong, every heir of the
+ * earlier turns seems so too. So they come last. */
+static const judged_tensor *first_of_origin(const localization *found, const bool *is_heir,
+                                            error_origin origin)
+{
+    const judged_tensor *first_heir = NULL;
+    for (const judged_tensor *j = found->tensors; j < found->tensors + found->count; j++) {
+        if (j->origin == origin && !is_heir[j->node])
             return j;
-    return NULL;
+        first_heir = !first_heir && j->origin == origin ? j : first_heir;
+    }
+    return first_heir;
 }
 
 static bool is_any_wrong(const localization *found)
@@ -115,8 +141,11 @@ static bool choose_first(op_ctx *ctx, const model_dump *dump, const judging_rule
     if (rules->tolerance && !is_output_off(ctx, dump->plan->graph, found, &is_bound))
         return false;
     if (overall && !rules->is_strict) {
-        first = first_of_origin(found, ORIGIN_NEW);
-        first = first ? first : first_of_origin(found, ORIGIN_REUSED_BUFFER);
+        const bool *is_heir = find_heirs_of_unsent_turns(ctx, dump);
+        if (!is_heir)
+            return false;
+        first = first_of_origin(found, is_heir, ORIGIN_NEW);
+        first = first ? first : first_of_origin(found, is_heir, ORIGIN_REUSED_BUFFER);
     }
     found->first_mismatch = first = !first && is_bound ? overall : first;
     if (!first)

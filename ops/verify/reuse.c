@@ -113,6 +113,9 @@ static size_t find_occupant(const mending *m, const contents *all, const judged_
     size_t first = place > NEIGHBOURS ? place - NEIGHBOURS : 0;
     for (size_t i = first; i < all->count && i <= place + NEIGHBOURS; i++) {
         const content *other = &all->sorted[i];
+        const graph *g = m->dump->plan->graph;
+        if (moment_of(g, other->node).step != moment_of(g, j->node).step)
+            continue;
         /* A Reshape has its input's bytes by right, and so may a node that cannot run. */
         if (other->node <= j->node || m->result.stepped_over[other->node] ||
             shared_bytes(&rightful[j->tensor], &rightful[other->tensor]))

@@ -6,12 +6,15 @@
 
 static int run(const cli_command *self, int argc, char **argv)
 {
-    bool as_json = false;
-    const cli_option options[] = {{"json", OPTION_SWITCH, &as_json, "List them as JSON"}, {0}};
+    bool as_json = false, lists_all = false;
+    const cli_option options[] = {{"json", OPTION_SWITCH, &as_json, "List them as JSON"},
+                                  {"all", OPTION_SWITCH, &lists_all,
+                                   "Also list those that run only inside a model, such as loops"},
+                                  {0}};
     api_env env;
     cli_operands names = parse_options(self, argc, argv, options, &env);
     if (names.count == 0 && !as_json) {
-        for (size_t i = 0; i < registry_size(); i++)
+        for (size_t i = 0; i < (lists_all ? registry_total() : registry_size()); i++)
             printf("%-32s %s\n", registry_at(i)->name, registry_default(registry_at(i))->summary);
         return EXIT_SUCCESS;
     }

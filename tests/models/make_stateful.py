@@ -2,17 +2,20 @@
 interpreter gives over several steps. test_tflite_control_flow.py replays those.
 
     script=tests/models/make_stateful.py
-    "$(tests/support/venv tflite)/bin/python" $script convert reference optimized xnnpack
-    "$(tests/support/venv litert)/bin/python" $script litert
+    "$(tests/support/venv tflite)/bin/python" $script convert signatures reference optimized xnnpack
+    "$(tests/support/venv litert)/bin/python" $script litert dumps
     "$(tests/support/venv micro)/bin/python" $script micro
 """
 
+import contextlib
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
 FOLDER = Path(__file__).with_name("stateful")
+INSIDE = FOLDER / "inside"
 STEPS = 6
 
 
@@ -92,6 +95,51 @@ def convert():
         np.savez(FOLDER / f"{name}.in.npz", *values)
 
 
+def convert_signatures():
+    """A file whose second signature has a loop, and what TensorFlow Lite gives for each."""
+    import tensorflow as tf
+
+    repeat, inputs, holder = functions(tf)["repeat"]
+    specs = [tf.TensorSpec(*i, name=name) for i, name in zip(inputs, "xn", strict=True)]
+    signatures = {
+        "double": tf.function(lambda x: {"twice": x * 2}).get_concrete_function(specs[0]),
+        "repeat": tf.function(lambda x, n: {"y": repeat(x, n)}).get_concrete_function(*specs),
+    }
+    with tempfile.TemporaryDirectory() as saved:
+        tf.saved_model.save(holder, saved, signatures)
+        model = tf.lite.TFLiteConverter.from_saved_model(saved).convert()
+    (INSIDE / "signatures.tflite").write_bytes(model)
+    runner = tf.lite.Interpreter(model_content=model).get_signature_runner
+    x, n = np.float32([[0.5, -1, 2, 0.25]]), np.array(3, np.int32)
+    results = runner("double")(x=x) | runner("repeat")(x=x, n=n)
+    np.savez(INSIDE / "signatures.npz", x=x, n=n, **results)
+
+
+def record_dumps():
+    """What LiteRT holds in every subgraph after each step, by opserve's number for the tensor."""
+    from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+    for name in ("lstm", "count_calls"):
+        interpreter = Interpreter(
+            str(FOLDER / f"{name}.tflite"),
+            experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
+            experimental_preserve_all_tensors=True,
+        )
+        interpreter.allocate_tensors()
+        details = [interpreter.get_tensor_details(g) for g in range(interpreter.num_subgraphs())]
+        named = [(d["index"], g) for g, listed in enumerate(details) for d in listed if d["name"]]
+        dump = {}
+        for inputs in zip(*np.load(FOLDER / f"{name}.in.npz").values(), strict=True):
+            for detail, x in zip(interpreter.get_input_details(), inputs, strict=True):
+                interpreter.set_tensor(detail["index"], x)
+            interpreter.invoke()
+            for number, place in enumerate(named):
+                with contextlib.suppress(ValueError):  # a resource, or one without memory
+                    dump.setdefault(f"#{number}", []).append(interpreter.get_tensor(*place))
+        numbers = {key: v for key, v in dump.items() if v and v[0].dtype.kind in "bif"}
+        np.savez_compressed(INSIDE / f"{name}.npz", **numbers)
+
+
 def micro_steps(model, steps):
     from tflite_micro.python.tflite_micro import runtime
 
@@ -140,5 +188,6 @@ def record(arithmetic):
 
 
 if __name__ == "__main__":
+    JOBS = {"convert": convert, "signatures": convert_signatures, "dumps": record_dumps}
     for word in sys.argv[1:]:
-        convert() if word == "convert" else record(word)
+        JOBS[word]() if word in JOBS else record(word)

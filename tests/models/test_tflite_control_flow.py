@@ -63,7 +63,10 @@ def test_arithmetics_and_fallbacks_reach_into_subgraphs():
         ("run", ["steps=0"], "steps"),
         ("run", [], "the model takes [1, 4]"),
         ("run", ["steps=6", "outputs=*"], "no one tensor"),
-        ("diff", ["steps=6"], "only run and shapes take steps"),
+        ("run", ["steps=6", "step=6"], "step"),
+        ("run", ["step=0"], "the model takes [1, 4]"),
+        ("run", ["steps=6", "turn=last"], "give a number from 0, or all"),
+        ("shapes", ["steps=6", "turn=1"], "only run, compare"),
     ],
 )
 def test_wrong_steps(verb, words, message):

@@ -13,7 +13,7 @@ from ._tensors import Array, Json, Quantization, Spec, as_array, read_array, spe
 
 SETTINGS = ("arithmetic", "arithmetics", "opset", "tolerance", "index", "node", "id")
 # An operator may have an attribute of such a name, and a model a tensor.
-MODEL_SETTINGS = ("steps", "seed", "strict", "dump_names")
+MODEL_SETTINGS = ("steps", "step", "turn", "signature", "seed", "strict", "dump_names")
 MODEL_SUFFIXES = (".tflite", ".circle", ".onnx")
 
 

@@ -15,7 +15,7 @@ class Client:
     - an array, as the input of that name; `inputs` maps names that are no identifiers
     - `outputs`: a Quantization, Spec, name or array, a list of them, or a mapping from names
     - `arithmetic`, `arithmetics`, `opset`, `tolerance`, `index`, `node` and `id`, as in a case;
-      for a model also `steps`, `seed`, `strict` and `dump_names`
+      for a model also `steps`, `step`, `turn`, `signature`, `seed`, `strict` and `dump_names`
     - anything else, as an attribute; `attributes` maps those that are arrays
 
     A `Path` among the inputs or `outputs` is a tensor file or a folder of them, matched by name.

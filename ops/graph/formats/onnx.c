@@ -1,9 +1,11 @@
 /* .onnx files. The graphs point into what protobuf-c unpacked, and not into the file. */
 #include <string.h>
 
+#include "ops/core/byte_string.h"
 #include "ops/graph/onnx_functions.h"
 #include "ops/graph/onnx_tensor.h"
 #include "ops/graph/readers.h"
+#include "ops/graph/step.h"
 
 enum {
     KIND_REAL = 1,
@@ -246,6 +248,30 @@ static char *joined_texts(op_ctx *ctx, const Onnx__Attribute *m)
     return joined;
 }
 
+static bool takes_tensor(const graph_node *node, const char *name)
+{
+    const attr_def *def = node->op ? attr_find(node_version(node)->attrs, name) : NULL;
+    return def && def->type == ATTR_TENSOR;
+}
+
+/* Strings that are data, such as stop words, become a tensor and keep every byte. */
+static bool read_strings_attribute(op_ctx *ctx, const Onnx__Attribute *m, attr_value *value)
+{
+    const bool is_list = m->kind == KIND_TEXTS;
+    const ProtobufCBinaryData *texts = is_list ? m->texts : &m->text;
+    tensor *t = ctx_alloc(ctx, 1, sizeof *t);
+    if (!t)
+        return false;
+    *t = (tensor){value->name, "/model", DT_BYTES, {is_list, {(int64_t)m->n_texts}}};
+    *value = (attr_value){value->name, VALUE_TENSOR, .tensor = t};
+    bool done = tensor_allocate(ctx, t);
+    for (size_t i = 0; done && i < tensor_count(t); i++)
+        done = element_set_string(
+            ctx, t->data, i,
+            (byte_span){texts[i].len > 0 ? (const char *)texts[i].data : "", texts[i].len});
+    return done;
+}
+
 static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node, attr_value *value)
 {
     const char *name = value->name = name_of(m->name);
@@ -253,6 +279,8 @@ static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node
         return read_tensor_attribute(r, m->tensor, node, value);
     if (m->kind == KIND_GRAPH && m->graph.len > 0)
         return read_graph_attribute(r, &m->graph, node, value);
+    if ((m->kind == KIND_TEXT || m->kind == KIND_TEXTS) && takes_tensor(node, name))
+        return read_strings_attribute(r->ctx, m, value);
     const tensor *typed =
         m->kind == KIND_TYPE && m->type ? onnx_empty_value(r->ctx, m->type) : NULL;
     if (typed) {
@@ -284,6 +312,16 @@ static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node
     return ctx_check_memory(r->ctx);
 }
 
+/* Reports go by a node's first output. If the file leaves that out, as it may an LSTM's, it is
+ * named after the next one. */
+static bool name_first_output(op_ctx *ctx, const Onnx__Node *m)
+{
+    for (size_t i = 1; i < m->n_outputs && !*m->outputs[0]; i++)
+        if (*m->outputs[i] && !(m->outputs[0] = ctx_printf(ctx, "%s#first", m->outputs[i])))
+            return false;
+    return true;
+}
+
 static bool read_operator(reader *r, size_t index)
 {
     const Onnx__Node *m = r->message->nodes[index];
@@ -302,7 +340,7 @@ static bool read_operator(reader *r, size_t index)
                           node_phrase(r->g, index).text);
     node->attrs = ctx_alloc(r->ctx, node->attr_count = m->n_attributes, sizeof(attr_value));
     node->subgraphs = ctx_alloc(r->ctx, m->n_attributes, sizeof(size_t));
-    if (!node->attrs || !node->subgraphs)
+    if (!node->attrs || !node->subgraphs || !name_first_output(r->ctx, m))
         return false;
     for (size_t i = 0; i < m->n_attributes; i++)
         if (!read_attribute(r, m->attributes[i], node, &node->attrs[i]))
