@@ -58,7 +58,7 @@ api_env *fuzz_env(void)
         env.limits.max_request_memory = 16 << 20;
         env.limits.max_work = 1 << 18;
         env.limits.max_cases = 8;
-        env.isa = isa_best() == ISA_AVX512 ? ISA_AVX2 : isa_best();
+        env.isa = isa_is_available(ISA_AVX512) ? ISA_AVX2 : isa_best();
     }
     return &env;
 }
