@@ -16,7 +16,7 @@ enum {
 };
 enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS };
 enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
-enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_SUBGRAPH = 4 };
+enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_NAME, SIGNATURE_SUBGRAPH = 4 };
 enum { ENTRY_NAME, ENTRY_TENSOR };
 
 enum { CUSTOM_OPERATOR = 32 };
@@ -157,18 +157,21 @@ static bool read_graph(tflite_reader *r, fb_table subgraph, graph *g)
            make_names_unique(r->ctx, g);
 }
 
-static bool read_with_callees(tflite_reader *r, graph_module *module, size_t index, size_t depth)
+/* The module's graph `index` is the file's `file_index`. They differ only for the main graph. */
+static bool read_with_callees(tflite_reader *r, graph_module *module, size_t index,
+                              size_t file_index, size_t depth)
 {
     if (module->graphs[index])
         return true;
     graph *g = module->graphs[index] = ctx_zeroed(r->ctx, 1, sizeof *g);
     if (!g || !check_depth(r->ctx, depth))
         return false;
-    if (!read_graph(r, fb_table_at(r->subgraphs, index), g))
-        return index > 0 ? blame_subgraph(r->ctx, index) : false;
+    g->file_index = file_index;
+    if (!read_graph(r, fb_table_at(r->subgraphs, file_index), g))
+        return file_index > 0 ? blame_subgraph(r->ctx, file_index) : false;
     for (const graph_node *node = g->nodes; node < g->nodes + g->node_count; node++)
         for (size_t i = 0; i < node->subgraph_count; i++)
-            if (!read_with_callees(r, module, node->subgraphs[i], depth + 1))
+            if (!read_with_callees(r, module, node->subgraphs[i], node->subgraphs[i], depth + 1))
                 return false;
     return true;
 }
@@ -184,20 +187,49 @@ static void read_signature_names(tflite_reader *r, fb_vector entries, graph *g)
     }
 }
 
-/* What only a caller of the model needs to know of the main graph. */
-static bool read_interface(tflite_reader *r, graph *g)
+static size_t graph_of_signature(const tflite_reader *r, size_t position)
 {
-    fb_vector tensors = fb_list(fb_table_at(r->subgraphs, 0), GRAPH_TENSORS, 4);
+    return (size_t)fb_integer(fb_table_at(r->signatures, position), SIGNATURE_SUBGRAPH, DT_U32, 0);
+}
+
+/* `chosen` is the place of the one that the module asks for, or else of the first that the file's
+ * first graph has. It may be NOWHERE. */
+static bool list_signatures(tflite_reader *r, graph_module *module, size_t *chosen)
+{
+    module->signature_count = r->signatures.count;
+    module->signatures = ctx_alloc(r->ctx, module->signature_count, sizeof(char *));
+    *chosen = NOWHERE;
+    for (size_t i = module->signature_count; module->signatures && i-- > 0;) {
+        fb_vector name = fb_list(fb_table_at(r->signatures, i), SIGNATURE_NAME, 1);
+        module->signatures[i] = name.count > 0 ? copy_name(r->ctx, fb_bytes(name), name.count) : "";
+        if (!module->signatures[i])
+            return false;
+        if (module->signature ? strcmp(module->signature, module->signatures[i]) == 0
+                              : graph_of_signature(r, i) == 0)
+            *chosen = i;
+    }
+    return module->signatures != NULL;
+}
+
+/* With what only a caller of the model needs to know of it. */
+static bool read_main_graph(tflite_reader *r, graph_module *module, size_t signature)
+{
+    const size_t file_index = signature == NOWHERE ? 0 : graph_of_signature(r, signature);
+    if (file_index >= module->graph_count)
+        return fail_model(r->ctx, "the signature %s has subgraph %zu, but there are %zu",
+                          quoted(module->signature).text, file_index, r->subgraphs.count);
+    if (!read_with_callees(r, module, 0, file_index, 0))
+        return false;
+    graph *g = module->graphs[0];
+    fb_vector tensors = fb_list(fb_table_at(r->subgraphs, file_index), GRAPH_TENSORS, 4);
     for (size_t i = 0; i < g->input_count; i++)
         note_unstated_rank(r, fb_table_at(tensors, g->inputs[i]), &g->tensors[g->inputs[i]]);
-    for (size_t i = 0; i < r->signatures.count; i++) {
-        fb_table signature = fb_table_at(r->signatures, i);
-        if (fb_integer(signature, SIGNATURE_SUBGRAPH, DT_U32, 0) != 0)
-            continue;
+    if (signature != NOWHERE) {
+        fb_table table = fb_table_at(r->signatures, signature);
         g->has_signature = true;
-        read_signature_names(r, fb_list(signature, SIGNATURE_INPUTS, 4), g);
-        read_signature_names(r, fb_list(signature, SIGNATURE_OUTPUTS, 4), g);
-        break;
+        module->signature = module->signatures[signature];
+        read_signature_names(r, fb_list(table, SIGNATURE_INPUTS, 4), g);
+        read_signature_names(r, fb_list(table, SIGNATURE_OUTPUTS, 4), g);
     }
     return ctx_check_memory(r->ctx);
 }
@@ -212,8 +244,9 @@ bool read_tflite(tflite_reader *r, graph_module *module)
     r->signatures = fb_list(root, MODEL_SIGNATURES, 4);
     module->graph_count = r->subgraphs.count > 0 ? r->subgraphs.count : 1;
     module->graphs = ctx_zeroed(ctx, module->graph_count, sizeof(graph *));
-    bool is_read = module->graphs && read_with_callees(r, module, 0, 0) &&
-                   read_interface(r, module->graphs[0]);
+    size_t signature;
+    bool is_read = module->graphs && list_signatures(r, module, &signature) &&
+                   read_main_graph(r, module, signature);
     /* Damage explains any other error, unless that already tells of it or of a lack of memory. */
     bool is_told =
         !is_read && (ctx->error.code != ERR_MODEL || strstr(ctx->error.message, "damaged"));
