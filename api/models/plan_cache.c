@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ops/graph/rewrite.h"
+
 struct plan_cache {
     plan_shelf *shelf;
     /* Held while a plan is made or added to, so that a burst of requests does that once. It guards
@@ -19,6 +21,7 @@ typedef struct cached_plan {
     plan_cache *cache;
     arena memory;
     const op_arithmetic *arithmetics;
+    const bool *exposed; /* may be NULL */
     const graph_plan *plan;
 } cached_plan;
 
@@ -112,6 +115,11 @@ static void let_go(void *object)
     unlock_and_free_if_unused(shelf, cached);
 }
 
+static bool is_exposed(const bool *exposed, size_t t)
+{
+    return exposed && exposed[t];
+}
+
 static bool serves(const cached_plan *cached, const plan_request *request)
 {
     const graph_plan *plan = cached->plan;
@@ -122,8 +130,10 @@ static bool serves(const cached_plan *cached, const plan_request *request)
     for (size_t i = 0; i < g->module->node_count; i++)
         if (!arithmetic_equal(&cached->arithmetics[i], &request->arithmetics[i]))
             return false;
+    bool rewrites = any_rewrites(request->arithmetics, g->module->node_count);
     for (size_t t = 0; t < g->tensor_count; t++)
-        if (request->wanted[t] && !plan->wanted[t])
+        if ((request->wanted[t] && !plan->wanted[t]) ||
+            (rewrites && is_exposed(request->exposed, t) != is_exposed(cached->exposed, t)))
             return false;
     return true;
 }
@@ -154,7 +164,9 @@ static bool compile(api_ctx *api, cached_plan *cached, const graph *g, const pla
     shared.lock = &cached->cache->planning;
     cached->arithmetics =
         ctx_copy(&own, request->arithmetics, g->module->node_count * sizeof(op_arithmetic));
-    cached->plan = cached->arithmetics ? graph_compile(&own, g, &shared) : NULL;
+    if (request->exposed)
+        cached->exposed = ctx_copy(&own, request->exposed, g->tensor_count * sizeof(bool));
+    cached->plan = ctx_check_memory(&own) ? graph_compile(&own, g, &shared) : NULL;
     if (!cached->plan)
         api->op.error = own.error;
     return cached->plan != NULL;

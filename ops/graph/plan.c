@@ -1,6 +1,9 @@
 #include "ops/graph/plan.h"
 
+#include <string.h>
+
 #include "ops/graph/fold.h"
+#include "ops/graph/rewrite.h"
 #include "ops/graph/scratch.h"
 
 typedef struct {
@@ -10,6 +13,8 @@ typedef struct {
     module_plan *module;
     double folded_work;
     bool has_late_steps;
+    const bool *exposed;
+    module_outline as_declared; /* only if an arithmetic rewrites graphs */
 } planner;
 
 /* What the file declares of a late step's outputs is no promise, so nothing is planned on it. */
@@ -42,6 +47,8 @@ static bool plan_needed_node(planner *p, folding *f, size_t index)
 {
     op_ctx *ctx = p->ctx;
     knowledge known = knowledge_of(&f->plan->graph->nodes[index], f->plan->tensors);
+    if (known == KNOWS_VALUES && f->plan->steps[index].stays_unfolded)
+        known = KNOWS_SHAPES;
     if (known == KNOWS_VALUES && fold_node(ctx, f, index, &p->folded_work))
         return true;
     if (!ctx_check_memory(ctx) || !ctx_check_work(ctx, p->folded_work) ||
@@ -75,40 +82,96 @@ static bool plan_subgraph(planner *p, const graph *sub, const tensor *outer, boo
     return plan_graph(p, sub, tensors, wanted);
 }
 
-static bool plan_graph(planner *p, const graph *g, tensor *tensors, const bool *wanted)
+/* `plan` comes with its graph, its tensors, what is wanted, and late steps. */
+static bool plan_nodes(planner *p, graph_plan *plan)
 {
     op_ctx *ctx = p->ctx;
-    graph_plan *plan = &p->module->graphs[g->index];
-    *plan = (graph_plan){.graph = g,
-                         .tensors = tensors,
-                         .steps = ctx_zeroed(ctx, g->node_count, sizeof *plan->steps),
-                         .variants = ctx_zeroed(ctx, g->node_count, sizeof *plan->variants),
-                         .wanted = wanted,
-                         .module = p->module};
-    const bool *needed = graph_needed_nodes(&p->passing, g, wanted);
+    const graph *g = plan->graph;
+    plan->variants = ctx_zeroed(ctx, g->node_count, sizeof *plan->variants);
+    plan->module = p->module;
+    const bool *needed = graph_needed_nodes(&p->passing, g, plan->wanted);
     folding f;
     if (!needed || !folding_start(&p->passing, &f, plan, needed)) {
         ctx->error = p->passing.error;
         return false;
     }
-    if (!plan->steps || !plan->variants)
+    if (!plan->variants)
         return false;
     for (size_t index = 0; index < g->node_count; index++) {
         const graph_node *node = &g->nodes[index];
-        plan->steps[index].arithmetic = p->arithmetics[g->first_node + index];
         if (needed[index] && !plan_needed_node(p, &f, index))
             return false;
-        for (size_t i = 0; i < node->subgraph_count; i++)
-            if (!plan_subgraph(p, g->module->graphs[node->subgraphs[i]], tensors, needed[index]))
+        for (size_t i = 0; i < node->subgraph_count; i++) {
+            const graph *sub = g->module->graphs[node->subgraphs[i]];
+            if (!plan_subgraph(p, sub, plan->tensors, needed[index]))
                 return false;
+        }
         if (plan->steps[index].kind == STEP_LATE) {
             p->has_late_steps = true;
-            forget_shapes(node->outputs, node->output_count, tensors);
+            forget_shapes(node->outputs, node->output_count, plan->tensors);
         }
         if (!ctx_check_memory(ctx) || !ctx_check_time(ctx))
             return false;
     }
     return true;
+}
+
+/* Whether a node of the file gives constants, even if its runtime computes them in every run. */
+static bool gives_constants(const graph_plan *plan, const graph_node *node)
+{
+    const graph_plan *inner = plan->rewritten;
+    if (node->problem || node_uses_session(node))
+        return false;
+    if (inner->steps[inner->graph->tensors[node->outputs[0]].producer].kind == STEP_FOLDED)
+        return true;
+    for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++) {
+        size_t writer = *t == NOWHERE ? NOWHERE : plan->graph->tensors[*t].producer;
+        bool is_constant = writer == NOWHERE ? *t == NOWHERE || plan->tensors[*t].data
+                                             : plan->steps[writer].kind == STEP_FOLDED;
+        if (!is_constant)
+            return false;
+    }
+    return true;
+}
+
+static bool plan_rewritten(planner *p, graph_plan *plan, const rewritten_graph *rewritten)
+{
+    const graph *file = plan->graph, *g = rewritten->graph;
+    graph_plan *inner = ctx_alloc(p->ctx, 1, sizeof *inner);
+    tensor *tensors = declared_tensors(p->ctx, g);
+    bool *wanted = ctx_zeroed(p->ctx, g->tensor_count, sizeof *wanted);
+    if (!inner || !tensors || !wanted)
+        return false;
+    memcpy(tensors, plan->tensors, file->tensor_count * sizeof *tensors);
+    memcpy(wanted, plan->wanted, file->tensor_count * sizeof *wanted);
+    *inner = (graph_plan){g, tensors, rewritten->steps, .wanted = wanted};
+    plan->tensors = tensors;
+    plan->module = p->module;
+    plan->rewritten = inner;
+    plan->is_kept = rewritten->is_kept;
+    if (!plan_nodes(p, inner))
+        return false;
+    for (size_t index = 0; index < file->node_count; index++)
+        plan->steps[index].kind =
+            gives_constants(plan, &file->nodes[index]) ? STEP_FOLDED : STEP_LATE;
+    return true;
+}
+
+static bool plan_graph(planner *p, const graph *g, tensor *tensors, const bool *wanted)
+{
+    graph_plan *plan = &p->module->graphs[g->index];
+    graph_step *steps = ctx_zeroed(p->ctx, g->node_count, sizeof *steps);
+    if (!steps)
+        return false;
+    *plan = (graph_plan){g, tensors, steps, .wanted = wanted};
+    for (size_t index = 0; index < g->node_count; index++)
+        steps[index].arithmetic = p->arithmetics[node_number(g, index)];
+    const rewrite_request request = {g, tensors, p->arithmetics, &p->as_declared,
+                                     g->index == 0 ? p->exposed : NULL};
+    rewritten_graph rewritten = {0};
+    if (p->as_declared.tensors && !rewrite_graph(p->ctx, &p->passing, &request, &rewritten))
+        return false;
+    return rewritten.graph ? plan_rewritten(p, plan, &rewritten) : plan_nodes(p, plan);
 }
 
 /* Finds out beforehand which late steps cannot run, so that a run can name them all at once. */
@@ -146,6 +209,12 @@ static bool plan_module(planner *p, const graph *g, const plan_request *request)
         tensors[g->inputs[i]].shape = request->inputs[i].shape;
         inputs[i] = tensors[g->inputs[i]];
     }
+    /* A runtime rewrites a model when it loads it, and so before it knows a request's shapes. */
+    if (any_rewrites(p->arithmetics, g->module->node_count) &&
+        !graph_infer(&p->passing, g, NULL, p->arithmetics, &p->as_declared)) {
+        ctx->error = p->passing.error;
+        return false;
+    }
     return plan_graph(p, g, tensors, wanted) && (!p->has_late_steps || find_refusals(p, g, inputs));
 }
 
@@ -163,7 +232,7 @@ const graph_plan *graph_compile(op_ctx *ctx, const graph *g, const plan_request 
                             .most_variants = request->most_variants};
     arena passing;
     arena_init_within(&passing, ctx->arena);
-    planner p = {ctx, *ctx, request->arithmetics, module};
+    planner p = {ctx, *ctx, request->arithmetics, module, .exposed = request->exposed};
     p.passing.arena = &passing;
     bool is_planned = plan_module(&p, g, request);
     arena_release(&passing);
@@ -173,5 +242,5 @@ const graph_plan *graph_compile(op_ctx *ctx, const graph *g, const plan_request 
 const char *plan_refusal(const graph_plan *plan, size_t index)
 {
     const node_refusal *refusals = plan->module->refusals;
-    return refusals ? refusals[plan->graph->first_node + index].reason : NULL;
+    return refusals ? refusals[node_number(plan->graph, index)].reason : NULL;
 }

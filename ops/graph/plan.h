@@ -16,6 +16,9 @@ typedef struct {
      * lock that guards those and this plan's memory. The caller holds it while the plan is made. */
     packings *model_packings;
     pthread_mutex_t *lock;
+    /* Optional, by tensor: those that were made outputs of the model before a runtime got it, which
+     * keeps that from fusing them away. Merely wanting a tensor changes no result. */
+    const bool *exposed;
 } plan_request;
 
 typedef struct graph_plan {
@@ -25,6 +28,10 @@ typedef struct graph_plan {
     _Atomic(struct step_variant *) *variants; /* by node: see ops/graph/late.h */
     const bool *wanted;
     struct module_plan *module;
+    /* If an arithmetic has rewritten the graph, this is the plan that runs. Each of `steps` then
+     * tells only its arithmetic, and whether it is folded. */
+    const struct graph_plan *rewritten;
+    const bool *is_kept; /* with it, by tensor: the runtime has not fused it away */
 } graph_plan;
 
 /* What the plans of a module's graphs share. */
@@ -44,3 +51,10 @@ const graph_plan *graph_compile(op_ctx *ctx, const graph *g, const plan_request 
 
 /* Why node `index` cannot run in this plan, or NULL. */
 const char *plan_refusal(const graph_plan *plan, size_t index);
+
+/* Whether the runtime has this tensor at all. A run that wants another gets what the file's node
+ * makes of the runtime's tensors. */
+static inline bool plan_keeps_tensor(const graph_plan *plan, size_t index)
+{
+    return !plan->rewritten || plan->is_kept[index];
+}

@@ -6,7 +6,7 @@ bool blame_node(op_ctx *ctx, const graph *g, size_t index)
     bool is_the_files = code == ERR_ATTRIBUTE || code == ERR_DATATYPE || code == ERR_QUANTIZATION ||
                         code == ERR_INPUT_COUNT;
     return fail(ctx, is_the_files ? ERR_MODEL : code, "/model", "node %zu: %s",
-                g->first_node + index, ctx->error.message);
+                node_number(g, index), ctx->error.message);
 }
 
 const op_def *node_version(const graph_node *node)

@@ -15,6 +15,7 @@ typedef struct {
     bool fell_back;
     op_node node; /* these two serve a ready step */
     op_plan plan;
+    bool stays_unfolded; /* its runtime computes it in every run, even from constants */
 } graph_step;
 
 /* The version of its operator that a node runs; if there is none, the one that will say so. */
