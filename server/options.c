@@ -229,7 +229,7 @@ cli_operands parse_options(const cli_command *command, int argc, char **argv, co
     api_limits *limits = &env->limits;
     const char *set = isa_name(isa_best());
     const cli_option common[] = {
-        {"isa", OPTION_TEXT, &set, "Kernels to use: scalar, avx2, avx512 or neon"},
+        {"isa", OPTION_TEXT, &set, "Kernels: scalar, avx2, avx512, avx512vnni, neon or neondot"},
         {"max-body", OPTION_BYTES, &limits->max_body, "One request's body, decompressed", 1},
         {"max-request-memory", OPTION_BYTES, &limits->max_request_memory,
          "One request's memory, outputs included", 1},

@@ -1,12 +1,14 @@
 #include "ops/core/isa.h"
 
 #include <strings.h>
+#include <sys/auxv.h>
 
 const float opaque_zero = 0;
 
 const char *isa_name(isa set)
 {
-    static const char *const names[ISA_COUNT] = {"scalar", "avx2", "avx512", "neon"};
+    static const char *const names[ISA_COUNT] = {"scalar",     "avx2", "avx512",
+                                                 "avx512vnni", "neon", "neondot"};
     return names[set];
 }
 
@@ -30,7 +32,11 @@ bool isa_is_available(isa set)
     if (set == ISA_AVX512)
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    if (set == ISA_AVX512_VNNI)
+        return isa_is_available(ISA_AVX512) && __builtin_cpu_supports("avx512vnni");
 #elif defined(__aarch64__)
+    if (set == ISA_NEON_DOT)
+        return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
     if (set == ISA_NEON)
         return true;
 #endif

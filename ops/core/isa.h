@@ -3,7 +3,16 @@
 
 #include <stdbool.h>
 
-typedef enum { ISA_SCALAR, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } isa;
+/* A set with dot products of bytes has tiles of its own, and its base's other kernels. */
+typedef enum {
+    ISA_SCALAR,
+    ISA_AVX2,
+    ISA_AVX512,
+    ISA_AVX512_VNNI,
+    ISA_NEON,
+    ISA_NEON_DOT,
+    ISA_COUNT
+} isa;
 
 extern const float opaque_zero; /* for OPAQUE in kernels/per_isa.h */
 

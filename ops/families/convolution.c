@@ -51,8 +51,12 @@ bool convolution_infer(op_ctx *ctx, op_node *node, const convolution *conv)
         return false;
     node->out[0].shape = output_shape(conv);
     int64_t depth = conv->input_channels == SIZE_UNKNOWN ? 1 : conv->input_channels / conv->groups;
+    /* Of a transposed kernel's taps, one in every stride meets the input. */
+    double terms_per_tap = (double)depth;
+    for (int i = 0; conv->is_transposed && i < conv->window.rank; i++)
+        terms_per_tap = fmax(1, terms_per_tap / (double)conv->window.axes[i].stride);
     contraction_estimate(ctx, node, &node->in[conv->input_port], weights, bias_of(node, conv),
-                         window_volume(&conv->window) * (double)depth);
+                         window_volume(&conv->window) * terms_per_tap);
     return true;
 }
 

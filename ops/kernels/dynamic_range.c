@@ -26,8 +26,8 @@ static void quantize(const row_coding *coding, size_t count, const float *values
 
 ALWAYS_INLINE void scale_in_order(sum_scaling s, scale_order order)
 {
-    INDEPENDENT for (size_t i = 0; i < s.channels; i++)
-    {
+    INDEPENDENT
+    for (size_t i = 0; i < s.channels; i++) {
         const float real =
             scaled_sum(order, s.sums[i], s.input_scale, s.weight_scales[i], s.addends[i]);
         s.out[i] = clamped_real(real, s.min, s.max);

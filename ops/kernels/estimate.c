@@ -93,7 +93,9 @@ static void look_up_words(const row *r)
 {
     const uint16_t *table = r->args, *x = r->in[0];
     uint16_t *out = r->out;
-    UNROLLED for (size_t i = 0, count = r->count; i < count; i++) out[i] = table[x[i]];
+    UNROLLED
+    for (size_t i = 0, count = r->count; i < count; i++)
+        out[i] = table[x[i]];
 }
 
 /* The indices are made apart from the look-ups, which cannot be vectorized. */
@@ -107,7 +109,9 @@ static void look_up_pairs(const row *r)
         uint16_t indices[BLOCK];
         for (size_t i = 0; i < count; i++)
             indices[i] = (uint16_t)(x[at + i] << 8 | y[at + i]);
-        UNROLLED for (size_t i = 0; i < count; i++) out[at + i] = table[indices[i]];
+        UNROLLED
+        for (size_t i = 0; i < count; i++)
+            out[at + i] = table[indices[i]];
     }
 }
 

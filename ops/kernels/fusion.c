@@ -54,8 +54,8 @@ EACH_SIGNED(QUOTIENT, y == -1 ? (int64_t)(0 - (uint64_t)x) : y != 0 ? x / y : 0)
         const T *first = r->in[0], *second = r->in[1], *third = r->in[2];                          \
         Out *out = r->out;                                                                         \
         const size_t count = r->count;                                                             \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             const T x = first[i], y = second[i], z = third[i];                                     \
             const Out result = formula;                                                            \
             out[i] = SETTLED(result);                                                              \

@@ -9,8 +9,8 @@
         const Zero *zero_points = r->in[2];                                                        \
         Out *out = r->out;                                                                         \
         const size_t count = r->count;                                                             \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             const In x = in[i];                                                                    \
             const Scale scale = scales[i];                                                         \
             const Zero zero_point = zero_points[i];                                                \
@@ -44,8 +44,8 @@ static void quantize_to_narrow_integer(const row *r)
     const float *x = r->in[0], *scales = r->in[1], *zero_points = r->in[2];
     int8_t *out = r->out;
     const size_t count = r->count;
-    INDEPENDENT for (size_t i = 0; i < count; i++)
-    {
+    INDEPENDENT
+    for (size_t i = 0; i < count; i++) {
         out[i] = (int8_t)saturated(rintf(x[i] / scales[i]) + zero_points[i], lowest, highest);
     }
 }

@@ -37,8 +37,8 @@ EACH_FLOAT(CLASSES, )
         const T *first = r->in[1], *second = r->in[2];                                             \
         T *out = r->out;                                                                           \
         const size_t count = r->count;                                                             \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             const T x = first[i], y = second[i];                                                   \
             out[i] = (T)(y ^ ((x ^ y) & (0 - (Wrap)condition[i])));                                \
         }                                                                                          \

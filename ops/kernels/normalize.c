@@ -59,8 +59,9 @@
         }                                                                                          \
         COMBINE_RUN(double, COMBINE_SUM, rest, length, i, out[i]);                                 \
         T log_sum = (T)log1p_f64(rest + ((double)ones - 1));                                       \
-        INDEPENDENT for (size_t i = 0; i < length; i++) out[i] =                                   \
-            settled_##suffix((((const T *)in)[i] - max) * beta - log_sum);                         \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < length; i++)                                                        \
+            out[i] = settled_##suffix((((const T *)in)[i] - max) * beta - log_sum);                \
     }
 
 #define NORMALIZERS(suffix, T, Wrap, unused)                                                       \
@@ -76,15 +77,19 @@
     static void shift_##suffix(const void *in, void *out, size_t length, double mean,              \
                                double factor, double offset)                                       \
     {                                                                                              \
-        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
-            settled_##suffix((((const T *)in)[i] - (T)mean) * (T)factor + (T)offset);              \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < length; i++)                                                        \
+            ((T *)out)[i] =                                                                        \
+                settled_##suffix((((const T *)in)[i] - (T)mean) * (T)factor + (T)offset);          \
     }                                                                                              \
     static void standardize_##suffix(const void *in, void *out, size_t length, double mean,        \
                                      double factor, const void *scale, const void *bias)           \
     {                                                                                              \
-        INDEPENDENT for (size_t i = 0; i < length; i++)((T *)out)[i] =                             \
-            settled_##suffix((((const T *)in)[i] - (T)mean) * (T)factor * ((const T *)scale)[i] +  \
-                             ((const T *)bias)[i]);                                                \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < length; i++)                                                        \
+            ((T *)out)[i] = settled_##suffix((((const T *)in)[i] - (T)mean) * (T)factor *          \
+                                                 ((const T *)scale)[i] +                           \
+                                             ((const T *)bias)[i]);                                \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

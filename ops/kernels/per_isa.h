@@ -7,10 +7,10 @@
 #if defined(__x86_64__)
 #define DECLARE_KERNEL(type, name) extern const type name##_scalar, name##_avx2, name##_avx512
 #define KERNEL(set, name)                                                                          \
-    ((set) == ISA_AVX512 ? &name##_avx512 : (set) == ISA_AVX2 ? &name##_avx2 : &name##_scalar)
+    ((set) >= ISA_AVX512 ? &name##_avx512 : (set) == ISA_AVX2 ? &name##_avx2 : &name##_scalar)
 #elif defined(__aarch64__)
 #define DECLARE_KERNEL(type, name) extern const type name##_scalar, name##_neon
-#define KERNEL(set, name) ((set) == ISA_NEON ? &name##_neon : &name##_scalar)
+#define KERNEL(set, name) ((set) >= ISA_NEON ? &name##_neon : &name##_scalar)
 #else
 #define DECLARE_KERNEL(type, name) extern const type name##_scalar
 #define KERNEL(set, name) ((void)(set), &name##_scalar)
@@ -28,7 +28,12 @@
  * comparisons and blends, but to an unknown one with one minimum or maximum. */
 #define OPAQUE(bound) ((bound) + opaque_zero)
 
+/* A sanitizer would check each copy of the loop's body, which takes minutes to compile. */
+#ifdef OPSERVE_SANITIZED
+#define UNROLLED _Pragma("GCC unroll 1")
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
 /* Precedes a loop whose iterations do not depend on one another. */
 #ifdef __clang__

@@ -47,8 +47,8 @@ typedef struct {
         const size_t count = r->count;                                                             \
         (void)args, (void)second;                                                                  \
         unsigned nans = 0;                                                                         \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             const In operands;                                                                     \
             const Out result = (Out)(formula);                                                     \
             out[i] = result;                                                                       \

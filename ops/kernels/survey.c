@@ -11,8 +11,8 @@
         const T sign = (T)dtype_sign_bit(type);                                                    \
         const bool is_float = dtype_is_float(type);                                                \
         const size_t count = b->count;                                                             \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             T x = (T)ordinal(((const T *)wanted)[i], sign, is_float);                              \
             T y = (T)ordinal(((const T *)got)[i], sign, is_float);                                 \
             b->steps[i] = (T)(x > y ? x - y : y - x);                                              \
@@ -21,8 +21,8 @@
     static void flush_##suffix(size_t count, const void *in, void *out, uint64_t exponent)         \
     {                                                                                              \
         const T sign = (T)((T)1 << (8 * sizeof(T) - 1)), mask = (T)exponent;                       \
-        INDEPENDENT for (size_t i = 0; i < count; i++)                                             \
-        {                                                                                          \
+        INDEPENDENT                                                                                \
+        for (size_t i = 0; i < count; i++) {                                                       \
             T bits = ((const T *)in)[i];                                                           \
             ((T *)out)[i] = bits & mask ? bits : bits & sign;                                      \
         }                                                                                          \

@@ -18,8 +18,8 @@ ALWAYS_INLINE void NAMED(take)(tally_span s, size_t group, size_t first, size_t 
 {
     TOTAL *restrict totals = (TOTAL *)s.totals + group * s.count;
     const ELEMENT *restrict in = (const ELEMENT *)s.in + group * s.group_step + first * s.stride;
-    INDEPENDENT for (size_t i = 0; i < s.count; i++)
-    {
+    INDEPENDENT
+    for (size_t i = 0; i < s.count; i++) {
         TOTAL total = totals[i];
 #pragma GCC unroll 3
         for (size_t k = 0; k < terms; k++) {

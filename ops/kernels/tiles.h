@@ -1,5 +1,8 @@
-/* The inner loops of convolutions and matrix products. Each works on a panel of 16 output channels,
- * its lanes, for a number of output positions, its rows. */
+/* The inner loops of convolutions and matrix products.
+ *
+ * A panel is 16 output channels, its lanes. A strip is a few neighbouring panels. A tile sums one
+ * strip for a number of output positions, its rows. Its step is to take one 32-bit word of a row's
+ * input, multiply it by a word of weights in every lane, and add that to the lane's sum. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,71 +11,80 @@
 
 #include "ops/kernels/per_isa.h"
 
-enum { LANES = 16 };
+enum { LANES = 16, WORD_BYTES = 4 };
 
-/* Term i of run r of a row reads input[row_starts[row] + run_starts[r] + i].
- *
- * Float weights are [term][lane]. Integers are INT16 without their zero points, and their weights
- * are [term / 2][lane][2].
- *
- * In a depthwise tile each run is one term, for which each lane reads its own neighbouring input.
- * An integer one has an even number of runs; any other integer tile has an even run_length. */
+/* What a word of input holds, and what one lane of the weights holds for it. Integer sums wrap in
+ * 32 bits, and no product or partial sum saturates. */
+typedef enum {
+    FORM_FLOAT,           /* one FP32, and one FP32 */
+    FORM_PAIR,            /* two INT16, and two INT8 */
+    FORM_QUAD,            /* four bytes, and four INT8 */
+    FORM_DEPTHWISE_FLOAT, /* as FORM_FLOAT, but the lanes read neighbouring words of the input */
+    FORM_DEPTHWISE_SHORT, /* likewise, with one INT16 in the word's low half, and one INT16 */
+    FORM_COUNT
+} tile_form;
+
+static inline size_t terms_per_word(tile_form form)
+{
+    return form == FORM_QUAD ? 4 : form == FORM_PAIR ? 2 : 1;
+}
+
+static inline size_t weight_bytes_per_word(tile_form form)
+{
+    return form == FORM_PAIR || form == FORM_DEPTHWISE_SHORT ? 2 : WORD_BYTES;
+}
+
+/* Words that are neighbours in the input and in the weights. A depthwise run has one. */
 typedef struct {
-    const void *input, *weights;
-    const size_t *row_starts, *run_starts;
-    size_t rows, runs, run_length;
-    const int32_t *initial; /* integers only: each lane's sum starts from this */
-    void *sums;             /* [row][lane], FP32 or INT32; integers wrap */
+    size_t input_start; /* in bytes from the row's start */
+    size_t first_word, words;
+} tile_run;
+
+/* A tile may write sums for up to this many rows beyond its last. */
+enum { SPARE_ROWS = 8 };
+
+typedef struct {
+    const char *input;
+    const size_t *row_starts; /* in bytes */
+    size_t rows;
+    const tile_run *runs;
+    size_t run_count;    /* at least 1 */
+    const char *weights; /* [word][panel][lane] */
+    size_t panels;
+    const int32_t *initial; /* [panel][lane], as bits; NULL to go on from what `sums` holds */
+    int32_t *sums;          /* [panel][row][lane], FP32 or INT32 */
+    size_t panel_step;      /* in `sums` */
+    /* Weights that a later tile needs. This one fetches them into the cache as it goes. */
+    const char *upcoming;
+    size_t upcoming_bytes;
 } tile;
 
-typedef void tile_fn(const tile *t);
+typedef enum { NO_QUADS, UNSIGNED_QUADS, SIGNED_QUADS } quad_kind;
 
-/* A copy of rows * columns elements, whose columns are adjacent at the destination. */
+/* How an instruction set cuts up the work. The sums of one step fill most of its registers. */
 typedef struct {
-    void *to;
-    const void *from;
-    size_t rows, columns;
-    size_t to_row_step, from_row_step, from_column_step;
-} block_copy;
-
-/* Turns sums[row][lane] into out[row * row_step + lane], for the first `lanes` lanes. */
-typedef struct {
-    const void *sums;
-    void *out;
-    size_t rows, lanes, row_step;
-} tile_output;
+    size_t panels;      /* the most in a strip */
+    size_t rows;        /* in one step over a strip of more than half that many */
+    size_t narrow_rows; /* over a narrower strip, and in a depthwise tile */
+    quad_kind quads;    /* how FORM_QUAD reads the input's bytes, if the set has that form */
+} tile_sizes;
 
 typedef struct {
-    tile_fn *dense, *depthwise;
-    /* Adds bias[lane] and clamps. `out` may be `sums`. */
-    void (*finish)(const tile_output *o, const float *bias, float min, float max);
-    void (*copy)(const block_copy *b); /* of any 32-bit elements */
-} float_tile_kernels;
+    const tile_sizes *sizes;
+    void (*sum[FORM_COUNT])(const tile *t);
+} tile_kernels;
 
-/* A lane's sum x becomes (x * multiplier + offset - (x < 0 ? negative_step : 0)) >> (32 + shift),
- * which is each of the usual fixed-point roundings for a ratio below 0.5; or else the FP32 product
- * x * ratio, rounded to even. */
-typedef struct {
-    int64_t offset[LANES];
-    int32_t multiplier[LANES], shift[LANES];
-    uint32_t negative_step[LANES]; /* 0 or 2^31 */
-    float ratio[LANES];
-    bool uses_ratio, has_negative_step;
-    /* As INT8 codes. `flip` is 0x80 to store UINT8, else 0. */
-    int8_t zero_point, min, max;
-    uint8_t flip;
-} lane_rescalers;
+DECLARE_KERNEL(tile_kernels, tiles);
+extern const tile_kernels tiles_avx512vnni, tiles_neondot;
 
-typedef struct {
-    tile_fn *dense, *depthwise;
-    /* A dense tile of one row, whose weights are still the INT8 that `widen` takes. */
-    void (*lone_row)(const tile *t, const int8_t *zero_points);
-    void (*requantize)(const tile_output *o, const lane_rescalers *r);
-    /* Each byte becomes the INT16 (byte ^ flip) - zero_point, the byte being unsigned. */
-    void (*centre)(const block_copy *b, uint8_t flip, int16_t zero_point);
-    /* Turns [pair][lane][2] of INT8 into the same of INT16, less each lane's zero point. */
-    void (*widen)(int16_t *to, const int8_t *from, size_t pairs, const int8_t *zero_points);
-} integer_tile_kernels;
-
-DECLARE_KERNEL(float_tile_kernels, float_tiles);
-DECLARE_KERNEL(integer_tile_kernels, integer_tiles);
+static inline const tile_kernels *tiles_of(isa set)
+{
+#if defined(__x86_64__)
+    if (set == ISA_AVX512_VNNI)
+        return &tiles_avx512vnni;
+#elif defined(__aarch64__)
+    if (set == ISA_NEON_DOT)
+        return &tiles_neondot;
+#endif
+    return KERNEL(set, tiles);
+}

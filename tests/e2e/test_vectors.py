@@ -16,7 +16,9 @@ CASES = [case for name in FOUNDING for case in vectors(f"mindspore/{name}.jsonl"
 CASES += vectors("circle/leaky_relu.jsonl")
 
 
-@pytest.fixture(scope="module", params=["scalar", "avx2", "avx512", "neon"])
+@pytest.fixture(
+    scope="module", params=["scalar", "avx2", "avx512", "avx512vnni", "neon", "neondot"]
+)
 def server(request):
     if cli("ops", "--isa", request.param).returncode != 0:
         pytest.skip(f"this machine cannot run {request.param}")

@@ -13,7 +13,9 @@ from harness import ROOT, cli
 FOLDER = ROOT.parent / "shared" / "models"
 NAMES = sorted(path.name.partition(".")[0] for path in FOLDER.glob("*.golden.json"))
 ISAS = [
-    isa for isa in ("scalar", "avx2", "avx512", "neon") if not cli("ops", "--isa", isa).returncode
+    isa
+    for isa in ("scalar", "avx2", "avx512", "avx512vnni", "neon", "neondot")
+    if not cli("ops", "--isa", isa).returncode
 ]
 
 

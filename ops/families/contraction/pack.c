@@ -1,5 +1,5 @@
-/* Arranging the weights, biases and rescalers in panels. Integer weights stay bytes, so that a
- * model's plans take little more memory than its file. */
+/* Arranging the weights in strips. Integer weights stay bytes, so that a model's plans take little
+ * more memory than its file. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,126 +7,51 @@
 #include "ops/core/packing.h"
 #include "ops/families/contraction/tiling.h"
 
-/* States a rescaler as kernels/tiles.h has it. False if the kernel has no such form. */
-static bool set_lane(lane_rescalers *lanes, size_t lane, const rescaler *r, bool keeps_negatives)
-{
-    if (lanes->uses_ratio || r->rounding == ROUND_FP32_HALF_EVEN) {
-        lanes->ratio[lane] = (float)r->real;
-        return lanes->uses_ratio && r->rounding == ROUND_FP32_HALF_EVEN;
-    }
-    bool twice = r->rounding == ROUND_DOUBLE || r->rounding == ROUND_DOUBLE_UP;
-    if (!twice && r->rounding != ROUND_HALF_UP && r->rounding != ROUND_FLOOR)
-        return false;
-    if (r->multiplier == 0)
-        return true;
-    if (r->shift >= 0 || r->multiplier < 0 || r->multiplier > INT32_MAX)
-        return false;
-    lanes->multiplier[lane] = (int32_t)r->multiplier;
-    lanes->shift[lane] = -r->shift - 1;
-    /* Two roundings are one shift, once the first one's half is added to the second one's. */
-    int64_t first_half = twice ? 1 << 30 : 0, last_half = (int64_t)1 << (30 - r->shift);
-    lanes->offset[lane] = r->rounding == ROUND_FLOOR ? 0 : first_half + last_half;
-    if (r->rounding == ROUND_DOUBLE && keeps_negatives) {
-        lanes->negative_step[lane] = 1u << 31;
-        lanes->has_negative_step = true;
-    }
-    return true;
-}
-
-static finisher choose_integer_finisher(const integer_recipe *recipe, panel *panel)
-{
-    const code_range *range = &recipe->range;
-    if (recipe->sums_in_64_bits || (recipe->rescalers && range->wraps))
-        return FINISH_ELEMENTS;
-    if (!recipe->rescalers)
-        return FINISH_INTEGERS;
-    if (dtype_size(range->dtype) != 1)
-        return FINISH_ELEMENTS;
-    const rescaler *first = &recipe->rescalers[panel->first_channel];
-    uint8_t flip = range->dtype == DT_U8 ? 0x80 : 0;
-    panel->rescalers = (lane_rescalers){.uses_ratio = first->rounding == ROUND_FP32_HALF_EVEN,
-                                        .zero_point = (int8_t)(range->zero_point - flip),
-                                        .min = (int8_t)(range->min - flip),
-                                        .max = (int8_t)(range->max - flip),
-                                        .flip = flip};
-    for (size_t lane = 0; lane < panel->lanes; lane++)
-        if (!set_lane(&panel->rescalers, lane, first + lane, range->min < range->zero_point))
-            return FINISH_ELEMENTS;
-    return FINISH_CODES;
-}
-
-static void describe_panel(const op_node *node, const contraction_plan *p, size_t index,
-                           panel *panel)
-{
-    const contraction *c = &p->c;
-    const tiling *t = p->tiling;
-    size_t group = first_group(t, index / t->panels), column = index % t->panels * LANES;
-    panel->first_channel = group * c->columns + column;
-    panel->lanes = smaller(LANES, t->is_depthwise ? c->groups - group : c->columns - column);
-    if (!c->bias_broadcasts && !p->is_float)
-        panel->finisher = choose_integer_finisher(&p->integers, panel);
-    else if (!c->bias_broadcasts && node->out[0].dtype == DT_F32 && p->floats.alpha == 1)
-        panel->finisher = FINISH_FLOATS;
-
-    int32_t middle = node->in[c->weights.port].dtype == DT_U8 ? 128 : 0;
-    for (size_t lane = 0; lane < panel->lanes; lane++) {
-        size_t channel = panel->first_channel + lane;
-        panel->zero_points[lane] = (int8_t)(weight_zero_point(p, channel) - middle);
-        if (!c->has_bias || panel->finisher == FINISH_ELEMENTS)
-            continue;
-        const tensor *bias = &node->in[c->bias_port];
-        if (p->is_float)
-            panel->bias[lane] = p->floats.beta * (float)tensor_real(bias, channel) + 0.0f;
-        else
-            panel->initial[lane] = (int32_t)(uint32_t)tensor_integer(bias, channel);
-    }
-}
+/* What the plans of one model share. The lanes' totals follow the values. */
+typedef struct {
+    bool is_complete; /* a cancelled request leaves the filling to the next plan */
+    atomic_bool suit_tiles;
+    _Alignas(ARENA_ALIGNMENT) char values[];
+} packed_block;
 
 typedef struct {
     const op_ctx *ctx;
     const contraction_plan *plan;
     const tensor *weights;
     const panel *panels;
-    char *values;
     size_t panel_bytes;
-    atomic_bool suit_tiles;
+    packed_block *block;
+    uint32_t *totals; /* [batch][slice][panel][lane]: the sum of a lane's weights, for FORM_QUAD */
 } packing;
+
+typedef struct {
+    const panel *panels;
+    size_t lanes, width; /* those in use, and all of them */
+    size_t start;        /* its first element in the weights */
+    char *values;
+    uint32_t *totals;
+} strip;
 
 static size_t lane_step(const contraction_plan *p)
 {
     return p->tiling->is_depthwise ? p->c.weights.step.group : p->c.weights.step.column;
 }
 
-/* Tiles multiply padding and gaps as zeros, where the formula may skip them. */
-static bool needs_finite_weights(const contraction_plan *p)
+static int8_t zero_point_of(const strip *s, size_t lane)
 {
-    for (int i = 0; i < p->c.window.rank && !p->c.reads_padding; i++) {
-        const window_axis *a = &p->c.window.axes[i];
-        if (p->spread[i] > 1 || a->before > 0 ||
-            window_source(a, a->output - 1, a->kernel - 1) >= a->input)
-            return true;
-    }
-    return false;
+    return s->panels[lane / LANES].zero_points[lane % LANES];
 }
 
-/* Copies `count` terms, each a row of lanes, from the weights' element `first` on. */
-static void pack_float_terms(const packing *job, size_t lanes, size_t first, size_t count,
-                             float *rows)
+/* UINT8 weights turn into INT8. */
+static uint8_t flip_of(const tensor *weights)
 {
-    const tensor *weights = job->weights;
-    size_t depth_step = job->plan->c.weights.step.depth, step = lane_step(job->plan);
-    if (lanes < LANES)
-        memset(rows, 0, count * LANES * sizeof *rows);
-    if (weights->dtype == DT_F32) {
-        const float *from = (const float *)weights->data + first;
-        KERNEL(job->ctx->isa, float_tiles)
-            ->copy(&(block_copy){rows, from, count, lanes, LANES, depth_step, step});
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        for (size_t lane = 0; lane < lanes; lane++)
-            rows[i * LANES + lane] =
-                (float)tensor_real(weights, first + i * depth_step + lane * step);
+    return weights->dtype == DT_U8 ? 0x80 : 0;
+}
+
+/* Tiles multiply padding as zeros, where the formula may skip it. */
+static bool needs_finite_weights(const contraction_plan *p)
+{
+    return p->is_float && p->tiling->is_padded && !p->c.reads_padding;
 }
 
 static bool are_finite(const float *values, size_t count)
@@ -137,143 +62,190 @@ static bool are_finite(const float *values, size_t count)
     return true;
 }
 
-/* False if a weight would turn padding, which tiles multiply, into NaN. */
-static bool pack_floats(const packing *job, const panel *panel, size_t start, float *to)
+/* These three pack `count` terms from the weights' element `from` on, as the strip's terms from
+ * `first` on. */
+static void pack_float_terms(const packing *job, const strip *s, size_t from, size_t first,
+                             size_t count)
 {
-    const contraction_plan *p = job->plan;
-    bool must_be_finite = needs_finite_weights(p);
-    pacer pace = {job->ctx};
-    for (size_t tap = 0; tap < p->taps; tap++) {
-        for (size_t done = 0, count; done < p->c.depth; done += count) {
-            size_t first = start + tap_start(p, tap) + done * p->c.weights.step.depth;
-            count = smaller(p->c.depth - done, WORK_BETWEEN_LOOKS);
-            pack_float_terms(job, panel->lanes, first, count, to);
-            if ((must_be_finite && !are_finite(to, count * LANES)) || !keep_going(&pace, count))
-                return false;
-            to += count * LANES;
-        }
+    const tensor *weights = job->weights;
+    size_t depth_step = job->plan->c.weights.step.depth, step = lane_step(job->plan);
+    float *rows = (float *)s->values + first * s->width;
+    if (s->lanes < s->width)
+        memset(rows, 0, count * s->width * sizeof *rows);
+    if (weights->dtype == DT_F32) {
+        KERNEL(job->ctx->isa, tile_inputs)
+            ->copy_words(&(block_copy){rows, (const float *)weights->data + from, count, s->lanes,
+                                       s->width, depth_step, step});
+        return;
     }
-    return true;
+    for (size_t i = 0; i < count; i++)
+        for (size_t lane = 0; lane < s->lanes; lane++)
+            rows[i * s->width + lane] =
+                (float)tensor_real(weights, from + i * depth_step + lane * step);
 }
 
-/* Adjacent terms stay adjacent, so they move two at a time. */
-static void pack_pairs(int8_t *to, const uint8_t *from, size_t pairs, size_t lanes, size_t step,
-                       uint8_t flip)
+/* A depthwise tap is one term. These few weights are stored without their zero points. */
+static void pack_short_term(const packing *job, const strip *s, size_t from, size_t first)
 {
-    for (size_t lane = 0; lane < lanes; lane++) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < pairs; i++) {
-            uint16_t pair;
-            memcpy(&pair, from + lane * step + 2 * i, sizeof pair);
-            pair ^= (uint16_t)(flip * 0x101);
-            memcpy(to + (i * LANES + lane) * 2, &pair, sizeof pair);
+    const uint8_t *bytes = (const uint8_t *)job->weights->data + from, flip = flip_of(job->weights);
+    int16_t *row = (int16_t *)s->values + first * s->width;
+    for (size_t lane = 0; lane < s->lanes; lane++)
+        row[lane] =
+            (int16_t)((int8_t)(bytes[lane * lane_step(job->plan)] ^ flip) - zero_point_of(s, lane));
+}
+
+/* Terms that are adjacent at the source move a word at a time. `size` is a constant. */
+ALWAYS_INLINE void pack_words(char *to, const uint8_t *from, const strip *s, size_t words,
+                              size_t size, size_t step, uint8_t flip)
+{
+    const uint32_t flips = flip * 0x01010101u;
+    const size_t lanes = s->lanes, width = s->width;
+    for (size_t i = 0; i < words; i++) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint32_t word = 0;
+            memcpy(&word, from + lane * step + i * size, size);
+            word ^= flips;
+            memcpy(to + (i * width + lane) * size, &word, size);
         }
     }
 }
 
-/* An integer panel holds its terms in pairs: [term / 2][lane][term % 2]. */
-enum { PAIR_BYTES = 2 * LANES };
-
-/* A weight that equals its zero point adds nothing, which suits unused lanes and padding terms. */
-static void fill_with_zero_points(const panel *panel, int8_t *to, size_t bytes)
+static void pack_byte_terms(const packing *job, const strip *s, size_t from, size_t first,
+                            size_t count)
 {
-    for (size_t i = 0; i < PAIR_BYTES; i++)
-        to[i] = panel->zero_points[i / 2];
-    for (size_t at = PAIR_BYTES; at < bytes; at += PAIR_BYTES)
-        memcpy(to + at, to, PAIR_BYTES);
+    const uint8_t *bytes = (const uint8_t *)job->weights->data + from, flip = flip_of(job->weights);
+    const size_t depth_step = job->plan->c.weights.step.depth, step = lane_step(job->plan);
+    const size_t size = terms_per_word(job->plan->tiling->form), lanes = s->lanes;
+    const size_t words = depth_step == 1 && first % size == 0 ? count / size : 0;
+    if (size == WORD_BYTES)
+        pack_words(s->values + first * s->width, bytes, s, words, WORD_BYTES, step, flip);
+    else
+        pack_words(s->values + first * s->width, bytes, s, words, WORD_BYTES / 2, step, flip);
+    for (size_t i = words * size; i < count; i++) {
+        size_t place = (first + i) % size;
+        uint8_t *to = (uint8_t *)s->values + (first + i - place) * s->width + place;
+        for (size_t lane = 0; lane < lanes; lane++)
+            to[lane * size] = bytes[lane * step + i * depth_step] ^ flip;
+    }
+}
+
+/* A weight that equals its zero point adds nothing, so those fill each span's last word. */
+static void pad_spans(const packing *job, const strip *s)
+{
+    const tiling *t = job->plan->tiling;
+    size_t size = terms_per_word(t->form), used = t->taps_per_span * job->plan->c.depth % size;
+    for (size_t end = t->span_words; used > 0 && end <= t->panel_words; end += t->span_words) {
+        int8_t *word = (int8_t *)s->values + (end - 1) * s->width * size;
+        for (size_t lane = 0; lane < s->lanes; lane++)
+            memset(word + lane * size + used, zero_point_of(s, lane), size - used);
+    }
 }
 
 /* Whether each lane's sum stays within 32 bits, whatever INT16 inputs it meets. */
-static bool sums_fit_32_bits(const panel *panel, const int8_t *packed, size_t bytes)
+static bool sums_fit_32_bits(const tiling *t, const strip *s)
 {
     const int64_t most = INT32_MAX / -INT16_MIN;
-    int64_t magnitudes[LANES] = {0};
-    for (size_t i = 0; i < bytes; i++) {
-        size_t lane = i / 2 % LANES;
-        magnitudes[lane] += abs(packed[i] - panel->zero_points[lane]);
-        if (magnitudes[lane] > most)
-            return false;
+    const size_t size = terms_per_word(t->form);
+    for (size_t lane = 0; lane < s->lanes; lane++) {
+        int64_t magnitude = 0;
+        for (size_t word = 0; word < t->panel_words; word++) {
+            size_t at = word * s->width + lane;
+            if (t->is_depthwise)
+                magnitude += abs(((const int16_t *)s->values)[at]);
+            for (size_t i = 0; !t->is_depthwise && i < size; i++)
+                magnitude += abs((int8_t)s->values[at * size + i] - zero_point_of(s, lane));
+            if (magnitude > most)
+                return false;
+        }
     }
     return true;
 }
 
-/* Packs `count` terms, from term `first` of the panel on. UINT8 weights turn into INT8. */
-static void pack_byte_terms(const packing *job, size_t lanes, const uint8_t *from, size_t first,
-                            size_t count, int8_t *to)
-{
-    const uint8_t flip = job->weights->dtype == DT_U8 ? 0x80 : 0;
-    size_t depth_step = job->plan->c.weights.step.depth, step = lane_step(job->plan);
-    size_t pairs = depth_step == 1 && first % 2 == 0 ? count / 2 : 0;
-    pack_pairs(to + first * LANES, from, pairs, lanes, step, flip);
-    for (size_t i = 2 * pairs; i < count; i++) {
-        size_t term = first + i;
-        for (size_t lane = 0; lane < lanes; lane++)
-            to[term / 2 * PAIR_BYTES + lane * 2 + term % 2] =
-                (int8_t)(from[lane * step + i * depth_step] ^ flip);
-    }
-}
-
-/* False if a sum that is due in 64 bits might not fit the tiles' 32. */
-static bool pack_bytes(const packing *job, const panel *panel, size_t start, int8_t *to)
+static bool pack_taps(const packing *job, const strip *s)
 {
     const contraction_plan *p = job->plan;
     const tiling *t = p->tiling;
-    size_t depth = p->c.depth;
+    const size_t depth = p->c.depth, span_terms = t->span_words * terms_per_word(t->form);
     pacer pace = {job->ctx};
-    fill_with_zero_points(panel, to, job->panel_bytes);
     for (size_t tap = 0; tap < p->taps; tap++) {
-        size_t first = tap / t->taps_per_run * t->run_length + tap % t->taps_per_run * depth;
-        const uint8_t *from = (const uint8_t *)job->weights->data + start + tap_start(p, tap);
+        size_t first = tap / t->taps_per_span * span_terms + tap % t->taps_per_span * depth;
         for (size_t done = 0, count; done < depth; done += count) {
+            size_t from = s->start + tap_start(p, tap) + done * p->c.weights.step.depth;
             count = smaller(depth - done, WORK_BETWEEN_LOOKS);
-            pack_byte_terms(job, panel->lanes, from + done * p->c.weights.step.depth, first + done,
-                            count, to);
+            if (p->is_float)
+                pack_float_terms(job, s, from, first + done, count);
+            else if (t->is_depthwise)
+                pack_short_term(job, s, from, first);
+            else
+                pack_byte_terms(job, s, from, first + done, count);
             if (!keep_going(&pace, count))
                 return false;
         }
     }
-    return !p->integers.sums_in_64_bits || sums_fit_32_bits(panel, to, job->panel_bytes);
+    return true;
 }
 
-static void pack_panels(void *state, size_t begin, size_t end, size_t worker)
+/* False if its values would make tiles differ from the formula. */
+static bool pack_strip(const packing *job, const strip *s)
 {
-    packing *job = state;
     const contraction_plan *p = job->plan;
-    const contraction_steps *step = &p->c.weights.step;
-    size_t count = p->tiling->slices * p->tiling->panels;
+    const tiling *t = p->tiling;
+    if (!p->is_float && s->lanes < s->width)
+        memset(s->values, 0, s->width / LANES * job->panel_bytes);
+    if (!pack_taps(job, s))
+        return false;
+    if (p->is_float)
+        return !needs_finite_weights(p) ||
+               are_finite((const float *)s->values, t->panel_words * s->width);
+    pad_spans(job, s);
+    if (t->form == FORM_QUAD) {
+        memset(s->totals, 0, s->width * sizeof *s->totals);
+        KERNEL(job->ctx->isa, tile_inputs)
+            ->total_lanes((const int8_t *)s->values, t->panel_words, s->width, s->totals);
+    }
+    return !p->integers.sums_in_64_bits || sums_fit_32_bits(t, s);
+}
+
+static void pack_strips(void *state, size_t begin, size_t end, size_t worker)
+{
+    const packing *job = state;
+    const contraction *c = &job->plan->c;
+    const tiling *t = job->plan->tiling;
+    const contraction_steps *step = &c->weights.step;
+    size_t strips = parts_of(t->panels, t->strip_panels);
     for (size_t i = begin; i < end; i++) {
-        const panel *panel = &job->panels[i % count];
-        size_t start = i / count * step->batch + panel->first_channel / p->c.columns * step->group +
-                       panel->first_channel % p->c.columns * step->column;
-        void *to = job->values + i * job->panel_bytes;
-        bool suits =
-            p->is_float ? pack_floats(job, panel, start, to) : pack_bytes(job, panel, start, to);
-        if (!suits)
-            atomic_store(&job->suit_tiles, false);
+        size_t in_slice = i % strips * t->strip_panels, slice = i / strips;
+        size_t first = slice * t->panels + in_slice;
+        size_t panels = smaller(t->strip_panels, t->panels - in_slice);
+        const panel *own = &job->panels[first % (t->slices * t->panels)];
+        strip s = {.panels = own,
+                   .lanes = (panels - 1) * LANES + own[panels - 1].lanes,
+                   .width = panels * LANES,
+                   .start = slice / t->slices * step->batch +
+                            own->first_channel / c->columns * step->group +
+                            own->first_channel % c->columns * step->column,
+                   .values = job->block->values + first * job->panel_bytes,
+                   .totals = t->form == FORM_QUAD ? job->totals + first * LANES : NULL};
+        if (!pack_strip(job, &s))
+            atomic_store(&job->block->suit_tiles, false);
     }
 }
 
 /* All that packed weights depend on besides their values. Two keys are compared byte by byte, so
  * the flags are as wide as the sizes, which leaves no padding. */
 typedef struct {
-    size_t groups, depth, columns, taps, taps_per_run;
+    size_t groups, depth, columns, taps, taps_per_span, form, strip_panels;
     contraction_steps step;
     size_t is_transposed, needs_finite_weights, sums_in_64_bits;
     int8_t zero_points[][LANES]; /* for each panel, if the weights are integers */
 } layout_key;
 
-/* What the plans of one model share. */
-typedef struct {
-    bool is_complete; /* a cancelled request leaves the filling to the next plan */
-    bool suit_tiles;
-    _Alignas(ARENA_ALIGNMENT) char values[];
-} packed_block;
-
 static const layout_key *describe_layout(op_ctx *ctx, const contraction_plan *p,
                                          const panel *panels, size_t *size)
 {
     const contraction *c = &p->c;
-    size_t listed = p->is_float ? 0 : p->tiling->slices * p->tiling->panels;
+    const tiling *t = p->tiling;
+    size_t listed = p->is_float ? 0 : t->slices * t->panels;
     *size = sizeof(layout_key) + listed * LANES;
     layout_key *key = ctx_alloc(ctx, 1, *size);
     if (!key)
@@ -282,10 +254,12 @@ static const layout_key *describe_layout(op_ctx *ctx, const contraction_plan *p,
                         .depth = c->depth,
                         .columns = c->columns,
                         .taps = p->taps,
-                        .taps_per_run = p->tiling->taps_per_run,
+                        .taps_per_span = t->taps_per_span,
+                        .form = t->form,
+                        .strip_panels = t->strip_panels,
                         .step = c->weights.step,
                         .is_transposed = c->is_transposed,
-                        .needs_finite_weights = p->is_float && needs_finite_weights(p),
+                        .needs_finite_weights = needs_finite_weights(p),
                         .sums_in_64_bits = p->integers.sums_in_64_bits};
     for (size_t i = 0; i < listed; i++)
         memcpy(key->zero_points[i], panels[i].zero_points, LANES);
@@ -312,39 +286,76 @@ static packed_block *find_block(op_ctx *ctx, const packing *job, size_t value_by
     return block;
 }
 
+/* `count` is that of the panels in all batches. */
+static bool fill_block(op_ctx *ctx, packing *job, size_t count, bool may_share)
+{
+    const tiling *t = job->plan->tiling;
+    size_t total_bytes = t->form == FORM_QUAD ? LANES * sizeof *job->totals : 0;
+    job->block = find_block(ctx, job, count * (job->panel_bytes + total_bytes), may_share);
+    if (!job->block)
+        return false;
+    job->totals = (uint32_t *)(job->block->values + count * job->panel_bytes);
+    if (job->block->is_complete)
+        return true;
+    atomic_store(&job->block->suit_tiles, true);
+    size_t strips = count / t->panels * parts_of(t->panels, t->strip_panels);
+    job->block->is_complete =
+        parallel_for(ctx, strips, t->strip_panels * job->panel_bytes, pack_strips, job);
+    return job->block->is_complete;
+}
+
+/* Sums of floats start from 0. Those of integers start from the bias, unless store_element adds it,
+ * and from what the input's zero point takes away. */
+static const int32_t *initial_sums(op_ctx *ctx, const op_node *node, const packing *job,
+                                   size_t count)
+{
+    const contraction_plan *p = job->plan;
+    const tiling *t = p->tiling;
+    uint32_t *initial = ctx_zeroed(ctx, count * LANES, sizeof *initial);
+    uint32_t input_zero_point = (uint32_t)staged_zero_point(node, p);
+    uint32_t terms = (uint32_t)(t->panel_words * terms_per_word(t->form));
+    for (size_t i = 0; initial && !p->is_float && i < count; i++) {
+        const panel *panel = &job->panels[i % (t->slices * t->panels)];
+        for (size_t lane = 0, at = i * LANES; lane < panel->lanes; lane++, at++) {
+            if (p->c.has_bias && panel->finisher != FINISH_ELEMENTS)
+                initial[at] = (uint32_t)tensor_integer(&node->in[p->c.bias_port],
+                                                       panel->first_channel + lane);
+            uint32_t zero_point = (uint32_t)panel->zero_points[lane];
+            if (t->form == FORM_QUAD)
+                initial[at] -= input_zero_point * (job->totals[at] - terms * zero_point);
+        }
+    }
+    return (const int32_t *)initial;
+}
+
+static bool have_zero_points(const panel *panels, size_t count)
+{
+    static const int8_t zeros[LANES];
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(panels[i].zero_points, zeros, LANES) != 0)
+            return true;
+    return false;
+}
+
 const packed_weights *pack_weights(op_ctx *ctx, const op_node *node, const contraction_plan *p,
                                    bool may_share)
 {
     const tiling *t = p->tiling;
-    size_t per_batch = t->slices * t->panels;
-    panel *panels = ctx_zeroed(ctx, per_batch, sizeof *panels);
-    if (!panels)
+    size_t per_batch = t->slices * t->panels, count = per_batch * shape_count(&p->c.weights.batch);
+    packing job = {.ctx = ctx,
+                   .plan = p,
+                   .weights = &node->in[p->c.weights.port],
+                   .panels = describe_panels(ctx, node, p),
+                   .panel_bytes = t->panel_words * LANES * weight_bytes_per_word(t->form)};
+    if (!job.panels || !fill_block(ctx, &job, count, may_share))
         return NULL;
-    pacer pace = {ctx};
-    for (size_t i = 0; i < per_batch && keep_going(&pace, LANES); i++)
-        describe_panel(node, p, i, &panels[i]);
-    if (!ctx_check_time(ctx))
-        return NULL;
-
-    size_t count = per_batch * shape_count(&p->c.weights.batch);
-    packing job = {
-        .ctx = ctx,
-        .plan = p,
-        .weights = &node->in[p->c.weights.port],
-        .panels = panels,
-        .panel_bytes = t->runs * t->run_length * LANES * (p->is_float ? sizeof(float) : 1),
-        .suit_tiles = true,
+    packed_weights packed = {
+        .suit_tiles = job.block->suit_tiles,
+        .need_row_totals = !t->is_depthwise && have_zero_points(job.panels, per_batch),
+        .panels = job.panels,
+        .initial = initial_sums(ctx, node, &job, count),
+        .values = job.block->values,
+        .panel_bytes = job.panel_bytes,
     };
-    packed_block *block = find_block(ctx, &job, count * job.panel_bytes, may_share);
-    if (!block)
-        return NULL;
-    if (!block->is_complete) {
-        job.values = block->values;
-        if (!parallel_for(ctx, count, job.panel_bytes, pack_panels, &job))
-            return NULL;
-        block->suit_tiles = job.suit_tiles;
-        block->is_complete = true;
-    }
-    packed_weights packed = {block->suit_tiles, panels, block->values, job.panel_bytes};
-    return ctx_copy(ctx, &packed, sizeof packed);
+    return packed.initial ? ctx_copy(ctx, &packed, sizeof packed) : NULL;
 }

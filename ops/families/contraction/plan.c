@@ -80,7 +80,7 @@ static bool complete_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
         return p != NULL;
     p->c.reads_padding &= !p->c.is_transposed;
     restate_window(p);
-    if (!choose_tiling(ctx, node, p))
+    if (!choose_tiling(ctx, node, p, tiles_of(ctx->isa)))
         return false;
     bool are_constant =
         node->in[p->c.weights.port].data && (!p->c.has_bias || node->in[p->c.bias_port].data);

@@ -2,33 +2,100 @@
 #include <string.h>
 
 #include "ops/families/contraction/tiling.h"
+#include "ops/kernels/copy.h"
+
+enum { SIGN_BIT = 0x80 };
 
 typedef struct {
     isa set;
     const contraction_plan *plan;
     const tensor *input;
     size_t channels, channel_step;
+    uint8_t flip;
+    int32_t padding; /* as it is staged */
 } staging;
 
-static void fill_padding(const contraction_plan *p, void *to, size_t count)
+/* What turns the input's bytes into unsigned ones, or into signed ones for tiles that take those.
+ */
+static uint8_t flip_of(const tensor *input, const tiling *t)
 {
-    int16_t centred = (int16_t)(p->c.reads_padding ? -p->integers.input_zero_point : 0);
-    if (centred == 0 && count > 0)
-        memset(to, 0, count * staged_size(p));
-    for (size_t i = 0; centred != 0 && i < count; i++)
-        ((int16_t *)to)[i] = centred;
+    bool is_staged_signed = t->form == FORM_QUAD && t->kernels->sizes->quads == SIGNED_QUADS;
+    return (input->dtype == DT_I8) != is_staged_signed ? SIGN_BIT : 0;
 }
 
-static void convert_each(const block_copy *b, dtype type)
+/* The value that a code has once it is staged. */
+static int32_t staged_code(const tensor *input, const contraction_plan *p, int32_t code)
+{
+    if (p->tiling->form != FORM_QUAD)
+        return code - p->integers.input_zero_point;
+    int32_t flip = flip_of(input, p->tiling);
+    return input->dtype == DT_I8 ? code + flip : code - flip;
+}
+
+int32_t staged_zero_point(const op_node *node, const contraction_plan *p)
+{
+    return staged_code(&node->in[p->c.input.port], p, p->integers.input_zero_point);
+}
+
+static void fill_padding(const staging *s, char *to, size_t count)
+{
+    size_t size = staged_size(s->plan->tiling);
+    if (size == 1 || s->padding == 0) {
+        memset(to, s->padding, count * size);
+        return;
+    }
+    /* A depthwise tile reads only the low half of a word. */
+    for (size_t i = 0; i < count * size / sizeof(int16_t); i++)
+        ((int16_t *)to)[i] = (int16_t)s->padding;
+}
+
+static void convert_each(const block_copy *b, dtype type, tile_form form)
 {
     for (size_t row = 0; row < b->rows; row++) {
         for (size_t column = 0; column < b->columns; column++) {
             size_t from = row * b->from_row_step + column * b->from_column_step;
             size_t to = row * b->to_row_step + column;
-            if (type == DT_I16)
+            if (form == FORM_PAIR)
                 ((int16_t *)b->to)[to] = ((const int16_t *)b->from)[from];
+            else if (form == FORM_DEPTHWISE_SHORT)
+                ((int32_t *)b->to)[to] = ((const int16_t *)b->from)[from];
             else
                 ((float *)b->to)[to] = (float)element_real(type, b->from, from);
+        }
+    }
+}
+
+static void convert_adjacent_bytes(const staging *s, const block_copy *b)
+{
+    const tile_input_kernels *kernels = KERNEL(s->set, tile_inputs);
+    int32_t unsigned_zero_point = s->plan->integers.input_zero_point + s->flip;
+    if (s->plan->tiling->form == FORM_QUAD)
+        kernels->flip_bytes(b, s->flip);
+    else if (s->plan->tiling->form == FORM_PAIR)
+        kernels->centre_as_shorts(b, s->flip, unsigned_zero_point);
+    else
+        kernels->centre_as_words(b, s->flip, unsigned_zero_point);
+}
+
+/* Gathers a square at a time, so that its channels are adjacent. */
+static void convert_scattered_bytes(const staging *s, const block_copy *b)
+{
+    enum { SIDE = 64 };
+    uint8_t square[SIDE * SIDE];
+    size_t size = staged_size(s->plan->tiling);
+    for (size_t row = 0; row < b->rows; row += SIDE) {
+        for (size_t column = 0; column < b->columns; column += SIDE) {
+            size_t rows = smaller(SIDE, b->rows - row),
+                   columns = smaller(SIDE, b->columns - column);
+            const char *from =
+                (const char *)b->from + row * b->from_row_step + column * b->from_column_step;
+            KERNEL(s->set, copy)
+                ->plane[1](&(copy_plane){square, from, (ptrdiff_t)rows, (ptrdiff_t)columns,
+                                         (ptrdiff_t)columns, 1, (ptrdiff_t)b->from_row_step,
+                                         (ptrdiff_t)b->from_column_step});
+            char *to = (char *)b->to + (row * b->to_row_step + column) * size;
+            convert_adjacent_bytes(
+                s, &(block_copy){to, square, rows, columns, b->to_row_step, columns, 1});
         }
     }
 }
@@ -41,81 +108,100 @@ static void convert(const staging *s, block_copy b)
         b.columns *= b.rows;
         b.rows = 1;
     }
-    uint8_t flip = type == DT_I8 ? 0x80 : 0;
     if (type == DT_F32)
-        KERNEL(s->set, float_tiles)->copy(&b);
-    else if (type == DT_I8 || type == DT_U8)
-        KERNEL(s->set, integer_tiles)
-            ->centre(&b, flip, (int16_t)(s->plan->integers.input_zero_point + flip));
+        KERNEL(s->set, tile_inputs)->copy_words(&b);
+    else if (type != DT_I8 && type != DT_U8)
+        convert_each(&b, type, s->plan->tiling->form);
+    else if (b.from_column_step == 1)
+        convert_adjacent_bytes(s, &b);
     else
-        convert_each(&b, type);
+        convert_scattered_bytes(s, &b);
 }
 
-/* Stages the last axis from place `first` on. Its input starts at element `source`. */
-static void stage_line(const staging *s, char *to, size_t source, int64_t first)
+/* The places of a staged axis that hold input, if place 0 is the input's coordinate `first`. */
+typedef struct {
+    size_t begin, end;
+} place_range;
+
+static place_range places_inside(const contraction_plan *p, int axis, int64_t first)
 {
-    const contraction_plan *p = s->plan;
-    int axis = p->c.window.rank - 1;
-    size_t step = p->tiling->steps[axis], size = p->tiling->sizes[axis];
-    int64_t spread = p->spread[axis], last = first + (int64_t)size - 1;
-    int64_t begin = first > 0 ? first : 0, end = last + 1;
-    if (spread > 1) {
-        begin = (begin + spread - 1) / spread;
-        end = last < 0 ? 0 : last / spread + 1;
-    }
-    end = end < p->c.window.axes[axis].input ? end : p->c.window.axes[axis].input;
-    if (begin >= end || spread > 1 || s->channels < step)
-        fill_padding(p, to, size * step);
-    if (begin >= end)
-        return;
-    size_t before = (size_t)(begin * spread - first), count = (size_t)(end - begin);
-    size_t after = (size_t)((end - 1) * spread + 1 - first),
-           position_step = p->c.input.step.position;
-    fill_padding(p, to, before * step);
-    fill_padding(p, to + after * step * staged_size(p), (size - after) * step);
-    source += (size_t)begin * position_step;
-    convert(s,
-            (block_copy){to + before * step * staged_size(p),
-                         (const char *)s->input->data + source * dtype_size(s->input->dtype), count,
-                         s->channels, step * (size_t)spread, position_step, s->channel_step});
+    size_t size = p->tiling->sizes[axis];
+    int64_t end = p->c.window.axes[axis].input - first;
+    return (place_range){first < 0 ? smaller((size_t)-first, size) : 0,
+                         end < 0 ? 0 : smaller((size_t)end, size)};
 }
 
-static void stage_axis(const staging *s, int axis, char *to, size_t start, size_t position,
+/* Stages what is not padding. `position` counts the input's places on the earlier axes. */
+static void stage_axis(const staging *s, int axis, char *to, const char *from, size_t position,
                        int64_t first)
 {
     const contraction_plan *p = s->plan;
-    const window_axis *a = &p->c.window.axes[axis];
-    position *= (size_t)a->input;
+    size_t step = p->tiling->steps[axis], step_bytes = step * staged_size(p->tiling);
+    place_range inside = places_inside(p, axis, first);
+    if (inside.begin >= inside.end)
+        return;
+    position =
+        position * (size_t)p->c.window.axes[axis].input + (size_t)(first + (int64_t)inside.begin);
     if (axis == p->c.window.rank - 1) {
-        stage_line(s, to, start + position * p->c.input.step.position, first);
+        size_t position_step = p->c.input.step.position;
+        convert(s, (block_copy){to + inside.begin * step_bytes,
+                                from + position * position_step * dtype_size(s->input->dtype),
+                                inside.end - inside.begin, s->channels, step, position_step,
+                                s->channel_step});
         return;
     }
-    size_t step = p->tiling->steps[axis];
-    for (size_t i = 0; i < p->tiling->sizes[axis]; i++, to += step * staged_size(p)) {
-        int64_t coordinate = input_coordinate(p, axis, first + (int64_t)i);
-        if (coordinate < 0)
-            fill_padding(p, to, step);
-        else
-            stage_axis(s, axis + 1, to, start, position + (size_t)coordinate, -a[1].before);
-    }
+    int64_t next_first = tap_coordinate(p, axis + 1, 0);
+    for (size_t i = inside.begin; i < inside.end; i++)
+        stage_axis(s, axis + 1, to + i * step_bytes, from, position++, next_first);
 }
 
-const void *stage_band(isa set, const op_node *node, const contraction_plan *p, band_place at,
-                       void *scratch)
+/* Padding on the later axes is the same in every band, so it is written once. */
+static void pad_band(const staging *s, stage *room, size_t band, int64_t first)
+{
+    const tiling *t = s->plan->tiling;
+    size_t size = staged_size(t), step = t->steps[0];
+    if (!room->is_used) {
+        /* The terms that fill a span's last word read further, and the last slice may not fill a
+         * depthwise panel. Neither changes an output, but both should read initialized memory. */
+        size_t skipped = t->is_padded || t->is_depthwise ? 0 : t->staged_count;
+        fill_padding(s, room->bytes + skipped * size,
+                     t->staged_count - skipped + WORD_BYTES / size);
+    }
+    if (!room->is_used || room->band != band) {
+        place_range inside = places_inside(s->plan, 0, first);
+        fill_padding(s, room->bytes, inside.begin * step);
+        fill_padding(s, room->bytes + inside.end * step * size, (t->sizes[0] - inside.end) * step);
+    }
+    room->is_used = true;
+    room->band = band;
+}
+
+const char *stage_band(isa set, const op_node *node, const contraction_plan *p, band_place at,
+                       stage *room)
 {
     const contraction *c = &p->c;
     const tiling *t = p->tiling;
-    size_t group = first_group(t, at.slice), start = operand_start(c, &c->input, at.batch, group);
-    int64_t first = window_source(&c->window.axes[0], (int64_t)(at.band * t->band_height), 0);
-    staging s = {set, p, &node->in[c->input.port], c->depth, c->input.step.depth};
+    const tensor *input = &node->in[c->input.port];
+    size_t group = first_group(t, at.slice), size = dtype_size(input->dtype);
+    const char *from =
+        (const char *)input->data + operand_start(c, &c->input, at.batch, group) * size;
+    int64_t strides = (int64_t)(at.band * t->band_height) / p->spread[0];
+    int64_t first = tap_coordinate(p, 0, 0) + strides * c->window.axes[0].stride;
     if (t->reads_in_place)
-        return (const float *)s.input->data + start + (size_t)first * c->input.step.position;
+        return from + (size_t)first * c->input.step.position * size;
+
+    staging s = {set,
+                 p,
+                 input,
+                 c->depth,
+                 c->input.step.depth,
+                 flip_of(input, t),
+                 staged_code(input, p, c->reads_padding ? 0 : p->integers.input_zero_point)};
     if (t->is_depthwise) {
         s.channels = smaller(LANES, c->groups - group);
         s.channel_step = c->input.step.group;
     }
-    stage_axis(&s, 0, scratch, start, 0, first);
-    /* The term that pads a run to an even length reads one further. */
-    fill_padding(p, (char *)scratch + t->staged_count * staged_size(p), 1);
-    return scratch;
+    pad_band(&s, room, at.band, first);
+    stage_axis(&s, 0, room->bytes, from, 0, first);
+    return room->bytes;
 }
