@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "ops/families/contraction/tiling.h"
+#include "ops/families/own_sums.h"
 
 size_t contraction_channels(const op_node *node, const contraction *c)
 {
@@ -90,16 +91,25 @@ static bool complete_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
 bool float_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
                             float_recipe recipe)
 {
-    return complete_plan(ctx, node, plan,
+    const own_sums *own = arithmetic_base(&node->arithmetic)->sums;
+    *plan = (op_plan){0};
+    if (own && own->plan_floats && !own->plan_floats(ctx, node, plan, c, recipe))
+        return false;
+    return plan->execute ||
+           complete_plan(ctx, node, plan,
                          &(contraction_plan){.c = *c, .is_float = true, .floats = recipe});
 }
 
 bool integer_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
                               const integer_recipe *recipe)
 {
+    const own_sums *own = arithmetic_base(&node->arithmetic)->sums;
+    *plan = (op_plan){0};
+    if (own && own->plan_integers && !own->plan_integers(ctx, node, plan, c, recipe))
+        return false;
     contraction_plan p = {.c = *c, .integers = *recipe};
     p.c.reads_padding = (node->arithmetic.faults & FAULT_ZERO_PADDING) != 0;
-    return complete_plan(ctx, node, plan, &p);
+    return plan->execute || complete_plan(ctx, node, plan, &p);
 }
 
 bool number_contraction_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
