@@ -86,7 +86,7 @@ static bool add_rescaling(op_ctx *ctx, const op_node *node, const integer_ports 
     recipe->rescalers = rescalers;
     recipe->range =
         (code_range){zero_point_at(&in[ports->output_zero_point], 0), (int32_t)dtype_min(type),
-                     (int32_t)dtype_max(type), type, (a->faults & FAULT_NO_SATURATION) != 0};
+                     (int32_t)dtype_max(type), type, arithmetic_wraps(a)};
     return rescalers != NULL;
 }
 
