@@ -17,6 +17,7 @@ typedef struct {
     bool lists_all;
     size_t steps;            /* 0 if the case states none */
     const tensor *stand_ins; /* optional: for each run_request */
+    const bool *exposed;     /* optional: for each plan_request */
     const graph_plan *plan;  /* these two come from model_run */
     graph_result result;
 } model_call;

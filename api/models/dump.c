@@ -312,11 +312,15 @@ static bool start_dump(api_ctx *api, dump_call *d, const bool *also)
                            tensor_mask(ctx, g, NULL, 0),
                            tensor_mask(ctx, g, NULL, 0)};
     call->stand_ins = d->dump.given;
-    for (size_t t = 0; d->dump.wanted && t < g->tensor_count; t++) {
+    /* A runtime hands out only the outputs of its model, so a dump's tensors were made those. */
+    bool *exposed = tensor_mask(ctx, g, NULL, 0);
+    call->exposed = exposed;
+    for (size_t t = 0; d->dump.wanted && exposed && t < g->tensor_count; t++) {
         if (g->tensors[t].producer == NOWHERE ||
             (call->mentioned[t] && !case_tensor_has_values(call->mentioned[t])))
             call->mentioned[t] = NULL;
-        d->dump.wanted[t] = call->mentioned[t] || (also && also[t]);
+        exposed[t] = call->mentioned[t] != NULL;
+        d->dump.wanted[t] = exposed[t] || (also && also[t]);
     }
     if (!ctx_check_memory(ctx))
         return false;

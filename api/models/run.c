@@ -5,7 +5,8 @@
 
 const graph_plan *model_plan(api_ctx *api, const model_call *call, const bool *wanted)
 {
-    plan_request request = {call->inputs, call->arithmetics, wanted, api->env->limits.max_plans};
+    plan_request request = {call->inputs, call->arithmetics, wanted, api->env->limits.max_plans,
+                            .exposed = call->exposed};
     /* A graph with overridden constants lasts for one request, so its plan cannot be kept. */
     if (call->model->plans && call->graph == &call->model->graph)
         return plan_cache_get(api, call->model->plans, call->graph, &request);

@@ -5,6 +5,7 @@
 #include "ops/graph/buffers.h"
 #include "ops/graph/invoke.h"
 #include "ops/graph/late.h"
+#include "ops/graph/rewritten_run.h"
 #include "ops/graph/scratch.h"
 
 typedef struct {
@@ -215,13 +216,21 @@ static bool pass_on(execution *e, size_t index)
            observer->after_node(observer, e->ctx, index, e->result);
 }
 
+static bool is_supplied(execution *e, size_t index)
+{
+    run_observer *observer = e->request->observer;
+    return observer && observer->supplies && e->plan->steps[index].kind != STEP_FOLDED &&
+           observer->supplies(observer, index, e->result);
+}
+
 static bool run_nodes(execution *e)
 {
     const graph *g = e->plan->graph;
     for (size_t index = 0; index < g->node_count; index++) {
         if (!e->executes[index])
             continue;
-        if (!run_step(e, index) || !pass_on(e, index) || !ctx_check_time(e->ctx))
+        if (!(is_supplied(e, index) || run_step(e, index)) || !pass_on(e, index) ||
+            !ctx_check_time(e->ctx))
             return blame_node(e->ctx, g, index);
         give_back_finished(e, index);
     }
@@ -240,6 +249,8 @@ static tensor *starting_values(op_ctx *ctx, const graph_plan *plan, const tensor
 bool graph_execute_in(op_ctx *ctx, graph_session *session, const graph_plan *plan,
                       const run_request *request, graph_result *result)
 {
+    if (plan->rewritten)
+        return execute_rewritten(ctx, session, plan, request, result);
     const graph *g = plan->graph;
     *result = (graph_result){.values = starting_values(ctx, plan, request->inputs),
                              .ran = ctx_zeroed(ctx, g->node_count, sizeof(bool)),

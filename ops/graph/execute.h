@@ -10,6 +10,9 @@ typedef struct run_observer {
      * its outputs. It may point `read` at other data of the same datatype and shape. */
     bool (*after_node)(struct run_observer *self, op_ctx *ctx, size_t node,
                        struct graph_result *result);
+    /* Optional, called before such a node: true if it has put the node's outputs into `values`, so
+     * that the node need not run. It is not called in a rewritten graph. */
+    bool (*supplies)(struct run_observer *self, size_t node, struct graph_result *result);
 } run_observer;
 
 typedef struct {
@@ -19,7 +22,7 @@ typedef struct {
     /* Optional, by tensor: a node that cannot run, or is random, is stepped over if each of its
      * outputs that is needed has data here. */
     const tensor *stand_ins;
-    run_observer *observer; /* optional, with keeps_all */
+    run_observer *observer; /* optional; without keeps_all it sees only a node's own tensors */
 } run_request;
 
 typedef struct graph_result {
