@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import itertools
 import re
 import sys
 from collections import Counter
@@ -138,8 +139,11 @@ def operators_of(runner, options):
 def random_batches(options, runner, arithmetics):
     """`--count` cases for each datatype that the options or the runner single out, else in all."""
     datatypes_of = getattr(runner, "datatypes_of", lambda _: [options.datatype])
+    draw = program.quantized_cases if options.quantized else program.random_cases
     for op in operators_of(runner, options):
         name = op["name"]
+        if options.quantized and not program.may_be_quantized(name):
+            continue
         if name.startswith(("onnx.Sequence", "onnx.Optional")):
             continue  # The runners take only tensors; tests/models/test_sequences.py has these.
         usable = [
@@ -151,10 +155,11 @@ def random_batches(options, runner, arithmetics):
             continue
         for arithmetic in (a for a in arithmetics if a in op["arithmetics"]):
             draws = (
-                program.random_cases(name, arithmetic, options.seed + turn, options.count, datatype)
+                draw(name, arithmetic, options.seed + turn, options.count, datatype)
                 for turn, datatype in enumerate(usable)
             )
-            yield name, arithmetic, [case for cases in draws for case in cases]
+            if cases := list(itertools.chain.from_iterable(draws)):
+                yield name, arithmetic, cases
 
 
 def tiny_cases(options, like):
@@ -195,6 +200,7 @@ def parse_options():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--arithmetic", help="default: each one that both sides have")
     parser.add_argument("--datatype", type=str.upper, help="of the first input; default: any")
+    parser.add_argument("--quantized", action="store_true", help="only cases that have codes")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="run these, not random ones")
     parser.add_argument("--record", type=int, metavar="N", help="keep N cases as golden vectors")
     parser.add_argument("--refusals", action="store_true", help="check the codes of refusals")

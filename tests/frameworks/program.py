@@ -1,5 +1,7 @@
 """The built opserve, as the framework checks call it."""
 
+import functools
+import itertools
 import json
 import os
 import re
@@ -10,8 +12,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 OPSERVE = Path(os.environ.get("OPSERVE", ROOT / "build" / "opserve"))
 REPORTS = ROOT / "build" / "frameworks"
+SEED_SPACING = 1000  # So that the further suites of one seed are not those of the next.
 
 
+@functools.cache
 def folded(name):
     """An operator's name without its dialect, letter case and underscores."""
     return name.rpartition(".")[2].replace("_", "").lower()
@@ -37,10 +41,31 @@ def operators(dialect, names=()):
     return [known[folded(name)] for name in names] or list(known.values())
 
 
-def random_cases(op, arithmetic, seed, count, datatype, *more_flags):
+def random_suite(op, arithmetic, seed, count, datatype, *more_flags):
     flags = ["--seed", seed, "--count", count, "--arithmetic", arithmetic, *more_flags]
-    lines = output_of("cases", op, *flags, *(["--datatype", datatype] if datatype else []))
-    return [{"arithmetic": arithmetic} | case for case in parse_cases(lines)]
+    return output_of("cases", op, *flags, *(["--datatype", datatype] if datatype else []))
+
+
+def random_cases(op, arithmetic, *choices):
+    suite = random_suite(op, arithmetic, *choices)
+    return [{"arithmetic": arithmetic} | case for case in parse_cases(suite)]
+
+
+def may_be_quantized(op):
+    described = json.loads(output_of("ops", op, "--json"))
+    ports = described["inputs"] + described["outputs"]
+    return any(port["quantized"] or port["may_be_quantized"] for port in ports)
+
+
+def quantized_cases(op, arithmetic, seed, count, datatype):
+    """`count` cases that have a quantized tensor; fewer if a whole suite of them has none."""
+    lines = []
+    for turn in itertools.count():
+        suite = random_suite(op, arithmetic, seed + turn * SEED_SPACING, count, datatype)
+        found = [line for line in suite.split("\n") if '"quantization"' in line]
+        lines += found
+        if not found or len(lines) >= count:
+            return [{"arithmetic": arithmetic} | json.loads(line) for line in lines[:count]]
 
 
 def parse_cases(text):

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 ARM64 = [Path(__file__).resolve().parents[2] / "support" / "arm64-python"]
+HOLDS, RETURNS = True, False  # What the emulated side does with a result
 
 
 class Emulated:
@@ -34,13 +35,17 @@ class Emulated:
             raise result
         return result
 
+    def apply(self, function, *arguments):
+        """Calls a function of one of the runners there."""
+        return self.ask(function.__module__, function.__name__, arguments, {}, RETURNS)
+
     def create(self, module, maker, **arguments):
         """Replaces the object with what `maker` of that module returns."""
-        self.ask(module, maker, (), arguments)
+        self.ask(module, maker, (), arguments, HOLDS)
         return self
 
     def call(self, method, *arguments, **keywords):
-        return self.ask(None, method, arguments, keywords)
+        return self.ask(None, method, arguments, keywords, RETURNS)
 
     def __getattr__(self, method):
         return partial(self.call, method)
@@ -49,13 +54,14 @@ class Emulated:
 def serve():
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # The runtimes print.
+    sys.path.append(str(Path(__file__).resolve().parents[1]))
     held = None
     while sys.stdin.buffer.peek(1):
-        module, name, arguments, keywords = pickle.load(sys.stdin.buffer)
+        module, name, arguments, keywords, holds = pickle.load(sys.stdin.buffer)
         try:
             owner = importlib.import_module(module) if module else held
             result = getattr(owner, name)(*arguments, **keywords)
-            if module:
+            if holds:
                 held, result = result, None
         except Exception as error:  # Each runtime has exception types of its own.
             result = (ValueError if isinstance(error, ValueError) else RuntimeError)(str(error))

@@ -1,30 +1,38 @@
 """LiteRT under each of its sets of kernels, on this processor and on an emulated Cortex-A76."""
 
-from functools import partial
 from importlib.metadata import version
-from types import SimpleNamespace
 
 from ai_edge_litert import interpreter, schema_py_generated
 
+from . import Answer, litert_arm64, tflite_model
 from .emulation import ARM64, Emulated
-from .tflite_interpreter import interpret
+from .tflite_interpreter import RESOLVERS, as_file, interpret
 
 DIALECT = "tflite"
 SOURCE = f"LiteRT {version('ai-edge-litert')}"
-ON_ARM64 = SimpleNamespace(
-    Interpreter=partial(Emulated(ARM64).create, interpreter.__name__, "Interpreter"),
-    OpResolverType=interpreter.OpResolverType,
-)
-BUILDS = {
-    "litert": (interpreter, SOURCE, "reference"),
-    "litert-optimized": (interpreter, SOURCE, "optimized"),
-    "litert-xnnpack": (interpreter, SOURCE, "xnnpack"),
-    "litert-optimized-arm64": (ON_ARM64, f"{SOURCE} for AArch64,", "optimized"),
-    "litert-xnnpack-arm64": (ON_ARM64, f"{SOURCE} for AArch64,", "xnnpack"),
+KERNELS = {
+    "litert": "reference",
+    "litert-optimized": "optimized",
+    "litert-xnnpack": "xnnpack",
+    "litert-optimized-arm64": "optimized",
+    "litert-xnnpack-arm64": "xnnpack",
 }
-ARITHMETICS = list(BUILDS)
+ARITHMETICS = list(KERNELS)
+ON_ARM64 = Emulated(ARM64)
+
+
+def run_on_arm64(kernels, case):
+    resolver, description = RESOLVERS[kernels]
+    model = as_file(schema_py_generated, case)
+    arrays = tflite_model.fed_arrays(case)
+    outputs, is_delegated = ON_ARM64.apply(litert_arm64.invoke, model.content, resolver, arrays)
+    declined = kernels == "xnnpack" and not is_delegated
+    remark = ", which declined the node" if declined else ""
+    return Answer(outputs, f"{SOURCE} for AArch64, {description}{remark}", declined, model)
 
 
 def run(case):
-    api, source, kernels = BUILDS[case["arithmetic"]]
-    return interpret(api, schema_py_generated, source, kernels, case)
+    kernels = KERNELS[case["arithmetic"]]
+    if case["arithmetic"].endswith("-arm64"):
+        return run_on_arm64(kernels, case)
+    return interpret(interpreter, schema_py_generated, SOURCE, kernels, case)
