@@ -9,6 +9,7 @@ const arithmetic_def litert_optimized_arithmetic = {
                      "BUILTIN_WITHOUT_DEFAULT_DELEGATES.",
     .departures = "It has the departures of optimized, with ratios in FP64.",
     .parents = {&optimized_arithmetic, &litert_arithmetic},
+    .shares_claims = true,
     .order = 60,
     .popularity = 36,
     .precision = RATIO_DOUBLE,

@@ -11,6 +11,7 @@ const arithmetic_def litert_optimized_arm64_arithmetic = {
                   "SOFTMAX have other kernels, and multiplications fuse with additions.",
     .verified = "LiteRT 2.4.1 for AArch64: run under qemu.",
     .parents = {&litert_optimized_arithmetic, &optimized_arithmetic, &litert_arithmetic},
+    .shares_claims = true,
     .order = 62,
     .popularity = 34,
     .precision = RATIO_DOUBLE,

@@ -12,6 +12,7 @@ const arithmetic_def litert_xnnpack_arithmetic = {
                   "send ties to even. Other nodes run as litert-optimized.",
     .parents = {&xnnpack_arithmetic, &litert_optimized_arithmetic, &optimized_arithmetic,
                 &litert_arithmetic},
+    .shares_claims = true,
     .order = 61,
     .popularity = 46,
     .precision = RATIO_DOUBLE,

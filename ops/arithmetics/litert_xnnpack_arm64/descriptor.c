@@ -13,6 +13,7 @@ const arithmetic_def litert_xnnpack_arm64_arithmetic = {
                   "run as litert-optimized-arm64.",
     .parents = {&litert_xnnpack_arithmetic, &xnnpack_arithmetic, &litert_optimized_arm64_arithmetic,
                 &litert_optimized_arithmetic, &optimized_arithmetic, &litert_arithmetic},
+    .shares_claims = true,
     .order = 63,
     .popularity = 44,
     .precision = RATIO_DOUBLE,

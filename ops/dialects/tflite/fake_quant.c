@@ -10,19 +10,22 @@ typedef struct {
 
 typedef struct {
     float scale, low, high;
+    op_arithmetic arithmetic;
 } grid;
 
-static grid grid_of(const attrs *a)
+static grid grid_of(const op_node *node)
 {
+    const attrs *a = node->attrs;
     const float steps = (float)((1 << a->num_bits) - 1), scale = (a->max - a->min) / steps;
     const float zero_point = roundf(fminf(0 - a->min / scale, steps));
-    return (grid){scale, (0 - zero_point) * scale, (steps - zero_point) * scale};
+    return (grid){scale, (0 - zero_point) * scale, (steps - zero_point) * scale, node->arithmetic};
 }
 
 static float on_grid(float x, grid g, op_trace *trace)
 {
     const float raised = g.low < x ? x : g.low, clamped = raised < g.high ? raised : g.high;
-    const float steps = (clamped - g.low) * (1 / g.scale), result = roundf(steps) * g.scale + g.low;
+    const float steps = (clamped - g.low) * (1 / g.scale);
+    const float result = arithmetic_multiply_add(&g.arithmetic, roundf(steps), g.scale, g.low);
     trace_constant_f32(trace, "scale", g.scale, "the range over the number of steps");
     trace_f32(trace, "clamped", clamped, "to the moved range, %g to %g", g.low, g.high);
     trace_f32(trace, "steps", steps, "above its lower end, times 1 / the scale");
@@ -35,7 +38,7 @@ UNARY_ROW(fake_quantize, grid, float, float, on_grid(x, args, NULL))
 static void trace(const op_node *node, const void *state, size_t index, op_trace *steps)
 {
     trace_element(steps, &node->in[0], index);
-    on_grid((float)tensor_real(&node->in[0], index), grid_of(node->attrs), steps);
+    on_grid((float)tensor_real(&node->in[0], index), grid_of(node), steps);
 }
 
 static bool infer(op_ctx *ctx, op_node *node)
@@ -52,7 +55,7 @@ static bool infer(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    const grid args = grid_of(node->attrs);
+    const grid args = grid_of(node);
     if (!elementwise_plan(ctx, node, plan, &(elementwise_spec){.row = fake_quantize, ARGS(args)}))
         return false;
     plan->trace = trace;

@@ -4,7 +4,7 @@
 #include "ops/dialects/tflite/shared/normalization.h"
 #include "ops/quant/gemmlowp.h"
 
-enum { OUTPUT_BITS = 7 };
+enum { OUTPUT_BITS = 7, SQUARED_TOGETHER = 8 };
 
 bool infer_with_fixed_output(op_ctx *ctx, op_node *node, double scale, int64_t zero_point)
 {
@@ -36,8 +36,11 @@ static void normalize_floats(const line *l)
 {
     const float *in = l->in, shortest = 1e-6f;
     float *out = l->out, sum = 0;
+    /* A compiler that fuses squares whole blocks as vectors, and fuses only in the rest. */
+    const size_t in_blocks = l->length - l->length % SQUARED_TOGETHER;
     for (size_t i = 0; line_has(l, i); i++)
-        sum += in[i] * in[i];
+        sum = i < in_blocks ? sum + in[i] * in[i]
+                            : arithmetic_multiply_add(&l->node->arithmetic, in[i], in[i], sum);
     const float root = sqrtf(sum), length = root < shortest ? shortest : root;
     trace_f32(l->trace, "sum", sum, "of the row's squares, in order");
     trace_f32(l->trace, "length", length, "its square root, or 1e-6 if that is more");

@@ -2,9 +2,10 @@
 #include <math.h>
 
 #include "ops/dialects/tflite/shared/plain.h"
+#include "ops/dialects/tflite/shared/power.h"
 #include "ops/kernels/transcendental.h"
 
-static bool check_exponents(op_ctx *ctx, const op_node *node)
+bool tflite_check_exponents(op_ctx *ctx, const op_node *node)
 {
     const tensor *exponents = &node->in[1];
     for (size_t i = 0, count = tensor_count(exponents); exponents->dtype == DT_I32 && i < count;
@@ -23,7 +24,7 @@ bool tflite_power_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
         node->in[0].dtype == DT_I32 ? KERNEL(ctx->isa, power_to_i32) : KERNEL(ctx->isa, power);
     const dtype lane = node->in[0].dtype == DT_I32 ? DT_F64 : DT_F32;
     return elementwise_plan(ctx, node, plan, &(elementwise_spec){.kernel = kernel, .lane = lane}) &&
-           plan_with_check(ctx, plan, check_exponents);
+           plan_with_check(ctx, plan, tflite_check_exponents);
 }
 
 static float clamped_product(float a, float b)
@@ -65,14 +66,19 @@ static void one_exponent_f32(const row *r)
 
 static const row_kernel one_exponent = {{[DT_F32] = one_exponent_f32, [DT_I32] = squaring_i32}};
 
+bool tflite_has_one_exponent(const op_node *node)
+{
+    return tensor_count(&node->in[1]) == 1 && !shape_equal(&node->in[0].shape, &node->in[1].shape);
+}
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (tensor_count(&node->in[1]) != 1 || shape_equal(&node->in[0].shape, &node->in[1].shape))
+    if (!tflite_has_one_exponent(node))
         return tflite_power_plan(ctx, node, plan);
     row_fn *general = KERNEL(ctx->isa, power)->on[DT_F32];
     return elementwise_plan(ctx, node, plan,
                             &(elementwise_spec){.kernel = &one_exponent, ARGS(general)}) &&
-           plan_with_check(ctx, plan, check_exponents);
+           plan_with_check(ctx, plan, tflite_check_exponents);
 }
 
 void tflite_propose_pow(op_draft *draft)

@@ -9,6 +9,7 @@ typedef struct {
     rescaler rescaler;
     float ratio;
     code_range range;
+    op_arithmetic arithmetic;
 } sum_args;
 
 static int32_t rescaled(const void *args, int32_t sum, size_t position, op_trace *trace)
@@ -24,7 +25,7 @@ static int32_t biased(const void *args, int32_t sum, size_t position, op_trace *
 {
     const sum_args *a = args;
     const float bias = (float)-a->zero_point * a->ratio * (float)a->terms;
-    const float scaled = (float)sum * a->ratio + bias;
+    const float scaled = arithmetic_multiply_add(&a->arithmetic, (float)sum, a->ratio, bias);
     trace_constant_f32(trace, "ratio", a->ratio, "the input's scale over the output's");
     trace_constant_f32(trace, "bias", bias, "minus the zero point, times the ratio, times %zu",
                        a->terms);
@@ -43,9 +44,12 @@ static sum_args derive(const op_node *node, axis_set axes)
 {
     const tensor *in = &node->in[0];
     return (sum_args){
-        reduced_count(&in->shape, axes), tensor_zero_point(in),
+        reduced_count(&in->shape, axes),
+        tensor_zero_point(in),
         tflite_rescaler(node, RATIO_DOUBLE, tensor_scale(in), 1, tensor_scale(&node->out[0])),
-        tensor_scale(in) / tensor_scale(&node->out[0]), output_range(node)};
+        tensor_scale(in) / tensor_scale(&node->out[0]),
+        output_range(node),
+        node->arithmetic};
 }
 
 static bool plan_codes(op_ctx *ctx, const op_node *node, op_plan *plan, sum_formula *formula)

@@ -19,7 +19,7 @@ static bool infer(op_ctx *ctx, op_node *node)
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return svdf_plan(ctx, node, plan, 0);
+    return svdf_plan(ctx, node, plan, (svdf_state_rules){0});
 }
 
 static void draft_codes(op_draft *draft)

@@ -1,14 +1,9 @@
 #include <math.h>
 
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/quotient.h"
 #include "ops/kernels/clamped.h"
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
-}
 
 static bool prepare_leaky_relu(op_ctx *ctx, const op_node *node, op_plan *plan)
 {

@@ -1,22 +1,12 @@
 /* The comparisons, and the elementwise operators on plain numbers. */
 #include <math.h>
 
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/comparison.h"
 #include "ops/dialects/tflite/shared/plain.h"
 #include "ops/kernels/arithmetic.h"
 
 enum { COMPARED = TFLITE_NUMBERS | ON_F16 };
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
-}
-
-static bool has_int16(const op_node *node)
-{
-    return node->in[0].dtype == DT_I16;
-}
 
 static bool prepare_not_equal(op_ctx *ctx, const op_node *node, op_plan *plan)
 {

@@ -1,16 +1,11 @@
 /* The reductions other than MEAN and ARG_MAX. */
 #include "ops/dialects/tflite/shared/reductions.h"
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 
 static bool prepare_arg_min(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     arg_spec spec = {.seeks_minimum = true, .nan_gives_way = true};
     return resolve_node_axis(ctx, node, &spec.axis) && arg_plan(ctx, node, plan, spec);
-}
-
-static bool has_codes(const op_node *node)
-{
-    return dtype_in(node->in[0].dtype, TFLITE_CODES);
 }
 
 static bool prepare_sum(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -26,6 +21,6 @@ const op_claim litert_reductions_claims[] = {
     {"tflite.REDUCE_MAX"},
     {"tflite.REDUCE_MIN"},
     {"tflite.REDUCE_PROD"},
-    {"tflite.SUM", .takes = has_codes, .prepare = prepare_sum},
+    {"tflite.SUM", .takes = has_bytes_or_int16, .prepare = prepare_sum},
     {0},
 };

@@ -1,21 +1,12 @@
 /* Where LiteRT's optimized kernels are neither TensorFlow Lite's nor its own reference kernels. */
 #include "ops/arithmetics/litert/kernels.h"
 #include "ops/arithmetics/litert_optimized/choices.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/quotient.h"
-
-static bool has_int16(const op_node *node)
-{
-    return node->in[0].dtype == DT_I16;
-}
 
 static bool prepare_as_defined(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     return node->def->prepare(ctx, node, plan);
-}
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
 }
 
 static bool prepare_div(op_ctx *ctx, const op_node *node, op_plan *plan)

@@ -1,18 +1,16 @@
 /* The layers that have other kernels on this processor. Most go through ruy, which rounds once. */
+#include "ops/arithmetics/layer_windows.h"
 #include "ops/arithmetics/litert_optimized/choices.h"
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 
 static bool takes_convolution(const op_node *node)
 {
-    const bool has_groups = node->in[0].shape.dims[3] != node->in[1].shape.dims[3];
-    return tensor_is_quantized(&node->in[0]) && !has_groups &&
-           !usual_layer_rules(node).sums_in_64_bits;
+    return has_codes(node) && !has_groups(node) && !usual_layer_rules(node).sums_in_64_bits;
 }
 
 static bool takes_fully_connected(const op_node *node)
 {
-    return tensor_is_quantized(&node->in[0]) && !is_left_to_reference(node) &&
-           !misreads_zero_point(node);
+    return has_codes(node) && !is_left_to_reference(node) && !misreads_zero_point(node);
 }
 
 /* A matrix times one vector of bytes bypasses ruy, for a kernel that rounds twice. */
@@ -45,13 +43,13 @@ static bool suits_3x3_kernel(const window_axis *axis, const window_axis *other)
 /* UINT8 has a kernel for the usual 3 by 3 windows, which sends ties upward in both roundings. */
 static bool takes_depthwise(const op_node *node)
 {
-    op_ctx unreported = {0}; /* a window that cannot be resolved is the parents' to refuse */
-    contraction c;
-    return layer_input_type(node) == DT_U8 &&
-           layer_contraction(&unreported, node, DEPTHWISE_CONV, &c) && c.has_bias &&
-           c.columns == 1 && c.groups % vector_lanes(node, DT_I16) == 0 &&
-           suits_3x3_kernel(&c.window.axes[0], &c.window.axes[1]) &&
-           suits_3x3_kernel(&c.window.axes[1], &c.window.axes[0]);
+    const window_axis rows = layer_axis(node, LAYER_HEIGHT),
+                      columns = layer_axis(node, LAYER_WIDTH);
+    const int64_t channels = size_on(&node->in[0], 3);
+    return layer_input_type(node) == DT_U8 && layer_bias_type(node) != DT_NONE &&
+           channels == size_on(&node->out[0], 3) &&
+           (size_t)channels % vector_lanes(node, DT_I16) == 0 &&
+           suits_3x3_kernel(&rows, &columns) && suits_3x3_kernel(&columns, &rows);
 }
 
 static bool prepare_depthwise(op_ctx *ctx, const op_node *node, op_plan *plan)

@@ -1,17 +1,44 @@
-#include "ops/arithmetics/xnnpack/kernels.h"
-#include "ops/dialects/tflite/shared/layer.h"
+/* The layers with weights, without the defects of the older XNNPACK. */
+#include "ops/arithmetics/litert_xnnpack/layers.h"
+#include "ops/arithmetics/takes.h"
+
+static bool is_pointwise_convolution(const op_node *node)
+{
+    if (layer_kind_of(node) != CONV || has_groups(node))
+        return false;
+    const window_axis rows = layer_axis(node, LAYER_HEIGHT),
+                      columns = layer_axis(node, LAYER_WIDTH);
+    return rows.kernel == 1 && columns.kernel == 1 && rows.stride == 1 && columns.stride == 1;
+}
+
+xnnpack_layer_rules litert_xnnpack_layer_rules(const op_node *node)
+{
+    xnnpack_layer_rules rules = xnnpack_usual_layer_rules(node);
+    if (is_pointwise_convolution(node) && tensor_count(&node->in[1]) > 1)
+        rules.codes_each_position = true;
+    return rules;
+}
 
 static bool prepare_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return xnnpack_layer_plan(ctx, node, plan, ROUND_FP32_HALF_EVEN);
+    const xnnpack_layer_rules rules = litert_xnnpack_layer_rules(node);
+    return xnnpack_layer_plan(ctx, node, plan, &rules);
 }
 
 static bool takes_batch_matmul(const op_node *node)
 {
-    return node->in[0].dtype == DT_I8 && tensor_zero_point(&node->in[1]) == 0;
+    return has_int8(node) && !has_int8_weights_off_zero(node);
+}
+
+static bool takes_fully_connected(const op_node *node)
+{
+    return xnnpack_takes_layer(node) && !has_int8_weights_off_zero(node);
 }
 
 const op_claim litert_xnnpack_layers_claims[] = {
     {"tflite.BATCH_MATMUL", .takes = takes_batch_matmul, .prepare = prepare_layer},
+    {"tflite.CONV_2D", .takes = xnnpack_takes_layer, .prepare = prepare_layer},
+    {"tflite.DEPTHWISE_CONV_2D", .takes = xnnpack_takes_layer, .prepare = prepare_layer},
+    {"tflite.FULLY_CONNECTED", .takes = takes_fully_connected, .prepare = prepare_layer},
     {0},
 };

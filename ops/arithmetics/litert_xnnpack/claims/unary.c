@@ -1,4 +1,5 @@
 /* This XNNPACK sends ties to even wherever it quantizes a float, and has roots at infinity. */
+#include "ops/arithmetics/takes.h"
 #include "ops/arithmetics/xnnpack/kernels.h"
 #include "ops/kernels/arithmetic.h"
 
@@ -39,6 +40,17 @@ static bool prepare_rsqrt(op_ctx *ctx, const op_node *node, op_plan *plan)
                          &(elementwise_spec){.kernel = KERNEL(ctx->isa, reciprocal_root)});
 }
 
+static bool prepare_sum(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return xnnpack_sum_plan(ctx, node, plan, XNNPACK_TIES_TO_EVEN);
+}
+
+/* A zero keeps its sign. */
+static bool prepare_round(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, round_half_even));
+}
+
 /* Its FP32 logarithm has an absolute error, which shows near 1. */
 static bool infer_log(op_ctx *ctx, op_node *node)
 {
@@ -51,8 +63,10 @@ const op_claim litert_xnnpack_unary_claims[] = {
     {"tflite.LOG", .infer = infer_log},
     {"tflite.LOGISTIC", .takes = takes_codes, .prepare = prepare_logistic},
     {"tflite.MEAN", .takes = xnnpack_takes_mean, .prepare = prepare_mean},
+    {"tflite.ROUND", .takes = has_halves, .prepare = prepare_round},
     {"tflite.RSQRT", .takes = xnnpack_takes_floats, .prepare = prepare_rsqrt},
     {"tflite.SQRT", .takes = xnnpack_takes_floats, .prepare = prepare_sqrt},
+    {"tflite.SUM", .takes = xnnpack_takes_mean, .prepare = prepare_sum},
     {"tflite.TANH", .takes = takes_codes, .prepare = prepare_tanh},
     {0},
 };

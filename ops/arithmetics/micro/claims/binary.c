@@ -1,4 +1,5 @@
 #include "ops/arithmetics/micro/datatypes.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/sum.h"
 #include "ops/kernels/clamped.h"
@@ -13,11 +14,6 @@ static bool require_int16_as_codes(op_ctx *ctx, const op_node *node)
                ctx, in,
                "%s is INT16, which TFLite Micro has only as codes; give its scale and zero_point",
                in->name);
-}
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
 }
 
 /* INT16 may have zero points, and has no power-of-two kernel. */

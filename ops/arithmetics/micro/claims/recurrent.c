@@ -1,23 +1,6 @@
-/* Its LSTM is a kernel of its own, built from its FULLY_CONNECTED, LOGISTIC, TANH and MUL. */
+#include "ops/arithmetics/micro/lstm.h"
 #include "ops/core/claim.h"
-#include "ops/dialects/tflite/shared/lstm.h"
 #include "ops/dialects/tflite/shared/svdf.h"
-#include "ops/dialects/tflite/shared/tables.h"
-
-/* The tables take their input in 12288ths: three times a code with 12 fractional bits. */
-enum { TABLE_MULTIPLIER = 3, TABLE_EXPONENT = -12 };
-
-static int32_t table_logistic(int32_t gate)
-{
-    return s_curve_word(CURVE_LOGISTIC, gate, TABLE_MULTIPLIER, 0);
-}
-
-static int32_t table_tanh(int32_t code, int exponent)
-{
-    const int left = exponent - TABLE_EXPONENT;
-    return left < 0 ? s_curve_word(CURVE_TANH, code, TABLE_MULTIPLIER, -left)
-                    : s_curve_word(CURVE_TANH, code, TABLE_MULTIPLIER << left, 0);
-}
 
 static bool infer_plain_lstm(op_ctx *ctx, op_node *node)
 {
@@ -43,21 +26,7 @@ static bool prepare_plain_lstm(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (node->in[0].dtype == DT_F32)
         return float_lstm_plan(ctx, node, plan);
-    const tensor *states = &node->in[lstm_cell_kind.lone.states];
-    const float clip = ((const recurrent_attrs *)node->attrs)->cell_clip;
-    const float gate_scale = 0x1p-15f, cell_scale = tensor_scale(&states[CELL_STATE]);
-    const integer_lstm_rules rules = {
-        .logistic = table_logistic,
-        .tanh = table_tanh,
-        .precision = RATIO_DOUBLE,
-        .clamps_recurrent_product = true,
-        .kept = own_rescaler(node, RATIO_DOUBLE, gate_scale, cell_scale, cell_scale),
-        .admitted = own_rescaler(node, RATIO_DOUBLE, gate_scale, gate_scale, cell_scale),
-        .hidden = own_rescaler(node, RATIO_DOUBLE, gate_scale, gate_scale,
-                               tensor_scale(&states[OUTPUT_STATE])),
-        .hidden_zero_point = tensor_zero_point(&states[OUTPUT_STATE]),
-        .cell_limit = clip > 0 ? (int32_t)fmin((double)clip / cell_scale, INT16_MAX) : -1,
-    };
+    const integer_lstm_rules rules = micro_lstm_rules(node);
     return integer_lstm_plan(ctx, node, plan, &rules);
 }
 
@@ -78,7 +47,8 @@ static bool infer_svdf(op_ctx *ctx, op_node *node)
 static bool prepare_svdf(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const tensor *state = &node->in[SVDF_STATE];
-    return svdf_plan(ctx, node, plan, tensor_is_quantized(state) ? tensor_zero_point(state) : 0);
+    const int32_t zero_point = tensor_is_quantized(state) ? tensor_zero_point(state) : 0;
+    return svdf_plan(ctx, node, plan, (svdf_state_rules){.zero_point = zero_point});
 }
 
 const op_claim micro_recurrent_claims[] = {

@@ -1,13 +1,9 @@
 /* The reductions other than MEAN and ARG_MAX, and the other operators that sum. */
 #include "ops/arithmetics/micro/datatypes.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/reductions.h"
 #include "ops/families/lines.h"
 #include "ops/kernels/nan.h"
-
-static bool has_codes(const op_node *node)
-{
-    return dtype_in(node->in[0].dtype, TFLITE_CODES);
-}
 
 static bool prepare_from_limit(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
@@ -107,7 +103,7 @@ static void trace_add_n(const op_node *node, const void *state, size_t index, op
 static bool prepare_add_n(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     plan->execute = add_n;
-    if (!has_codes(node))
+    if (!has_bytes_or_int16(node))
         return true;
     for (const tensor *in = node->in; in < node->in + node->input_count; in++)
         if (!tflite_quantized_alike(in, node->in))
@@ -123,13 +119,15 @@ static bool prepare_add_n(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_claim micro_sums_claims[] = {
     {"tflite.ADD_N", .types = {ON_F32 | ON_I8}, .prepare = prepare_add_n},
     {"tflite.ARG_MIN", .types = {ON_F32 | ON_I8, ON_I32, ON_I32}},
-    {"tflite.CUMSUM", .types = {ON_F32 | ON_I8}, .takes = has_codes, .prepare = prepare_cumsum},
+    {"tflite.CUMSUM", .types = {ON_F32 | ON_I8}, .takes = has_bytes_or_int16,
+     .prepare = prepare_cumsum},
     {"tflite.L2_NORMALIZATION", .types = {ON_F32 | ON_I8}},
     {"tflite.L2_POOL_2D"},
     {"tflite.LOG_SOFTMAX", .types = {ON_F32 | ON_I8}},
     {"tflite.REDUCE_ALL"},
     {"tflite.REDUCE_MAX", .types = {ON_F32 | ON_I8}, .prepare = prepare_from_limit},
     {"tflite.REDUCE_MIN", .types = {ON_F32 | ON_I8}, .prepare = prepare_from_limit},
-    {"tflite.SUM", .types = {MICRO_USUAL}, .takes = has_codes, .prepare = rescaled_sum_plan},
+    {"tflite.SUM", .types = {MICRO_USUAL}, .takes = has_bytes_or_int16,
+     .prepare = rescaled_sum_plan},
     {0},
 };

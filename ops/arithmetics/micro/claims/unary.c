@@ -1,13 +1,9 @@
 #include <math.h>
 
 #include "ops/arithmetics/micro/datatypes.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/tables.h"
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
-}
 
 /* Rounded twice, where TensorFlow Lite calls expm1. */
 static float elu_by_exp(float x, const tensor *out)

@@ -1,12 +1,7 @@
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/softmax.h"
 #include "ops/dialects/tflite/shared/tables.h"
 #include "ops/kernels/clamped.h"
-
-static bool has_floats(const op_node *node)
-{
-    return node->in[0].dtype == DT_F32;
-}
 
 /* Whole vectors multiply in another order than the rest. */
 static bool prepare_hard_swish(op_ctx *ctx, const op_node *node, op_plan *plan)

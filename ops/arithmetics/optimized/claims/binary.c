@@ -1,5 +1,5 @@
 /* 8-bit ADD and MUL, whose vector loops round and wrap unlike their scalar tails. */
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/sum.h"
 
@@ -27,11 +27,6 @@ static vector_blocks broadcast_blocks(const op_node *node, size_t size, bool *re
     }
     *repeats_one = stretches[0] == 1;
     return (vector_blocks){stretches[*repeats_one ? 1 : 0], back == rank ? size : 0};
-}
-
-static bool has_bytes(const op_node *node)
-{
-    return dtype_in(node->in[0].dtype, TFLITE_BYTES);
 }
 
 /* ADD rescales its inputs more cheaply where it has whole vectors. */

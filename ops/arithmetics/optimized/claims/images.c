@@ -1,5 +1,5 @@
 /* The mean of an image, and the resizes. */
-#include "ops/arithmetics/optimized/ratios.h"
+#include "ops/arithmetics/ratios.h"
 #include "ops/core/claim.h"
 #include "ops/dialects/tflite/shared/mean.h"
 #include "ops/dialects/tflite/shared/resize.h"
@@ -11,7 +11,7 @@ static bool takes_mean(const op_node *node)
 
 static bool prepare_mean(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    const op_node own = with_fp32_ratios(node);
+    const op_node own = with_ratios_in(node, RATIO_FLOAT);
     return tflite_mean_plan(ctx, &own, plan, MEAN_ROUNDED_BIAS);
 }
 

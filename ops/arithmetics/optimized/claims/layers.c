@@ -1,5 +1,5 @@
 /* The layers with weights. Their vector loops send ties upward in both roundings. */
-#include "ops/arithmetics/optimized/windows.h"
+#include "ops/arithmetics/layer_windows.h"
 #include "ops/core/claim.h"
 #include "ops/dialects/tflite/shared/layer.h"
 
@@ -20,7 +20,7 @@ static size_t channels_in_vectors(const op_node *node)
 
 static bool has_no_groups(const op_node *node)
 {
-    return node->in[0].shape.dims[3] == node->in[1].shape.dims[3];
+    return !has_groups(node);
 }
 
 static bool prepare_upward(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -63,10 +63,7 @@ static bool prepare_depthwise(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static bool prepare_transposed(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    contraction c;
-    if (!layer_contraction(ctx, node, TRANSPOSE_CONV, &c))
-        return false;
-    if (!is_reversible(&c.window))
+    if (!is_reversible(node))
         return refuse_layer_arithmetic(
             ctx, node, "when a convolution of output_shape would not give the input's size");
     layer_rounding how = rounding_upward(node);

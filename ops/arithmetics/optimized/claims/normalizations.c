@@ -1,11 +1,6 @@
 /* LOG_SOFTMAX and the local response normalization. */
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/normalization.h"
-
-static bool has_codes(const op_node *node)
-{
-    return tensor_is_quantized(&node->in[0]);
-}
 
 const op_claim optimized_normalizations_claims[] = {
     {"tflite.LOCAL_RESPONSE_NORMALIZATION", .prepare = sliding_response_plan},

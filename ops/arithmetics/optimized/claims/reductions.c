@@ -1,6 +1,6 @@
 /* The reductions other than MEAN and ARG_MAX. */
 #include "ops/dialects/tflite/shared/reductions.h"
-#include "ops/core/claim.h"
+#include "ops/arithmetics/takes.h"
 
 static bool prepare_unless_better(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
@@ -19,11 +19,6 @@ static bool refuse_one_code(op_ctx *ctx, const op_node *node, op_plan *plan)
     return fail_shape(ctx, &node->in[0],
                       "each product has one code, for which the optimized kernel reads outside its "
                       "list of axes; reduce a longer axis, or give another arithmetic");
-}
-
-static bool has_bytes(const op_node *node)
-{
-    return dtype_in(node->in[0].dtype, TFLITE_BYTES);
 }
 
 const op_claim optimized_reductions_claims[] = {

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ops/arithmetics/optimized/ratios.h"
+#include "ops/arithmetics/ratios.h"
 #include "ops/arithmetics/xnnpack/kernels.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/kernels/arithmetic.h"
@@ -64,7 +64,7 @@ static bool prepare_sub(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static double float_product_ratio(const op_node *node)
 {
-    const op_node own = with_fp32_ratios(node);
+    const op_node own = with_ratios_in(node, RATIO_FLOAT);
     return product_ratio(&own);
 }
 

@@ -1,3 +1,4 @@
+#include "ops/arithmetics/takes.h"
 #include "ops/arithmetics/xnnpack/kernels.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/tables.h"
@@ -45,11 +46,6 @@ static bool prepare_gelu(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 /* The delegate fails on HARD_SWISH above its highest rank, so there is no result to follow.
  * That operator and RELU6 keep their formulas there, without the flush. */
-static bool has_floats(const op_node *node)
-{
-    return node->in[0].dtype == DT_F32;
-}
-
 static bool prepare_hard_swish(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const row_kernel *kernel = KERNEL(ctx->isa, hard_swish_fused);

@@ -186,6 +186,31 @@ static int32_t gemmlowp_tanh(int32_t code, int exponent)
     return fixed16_tanh(code, exponent - LEAST_CELL_EXPONENT);
 }
 
+bool usual_lstm_rules(op_ctx *ctx, const op_node *node, integer_lstm_rules *rules)
+{
+    const recurrent_attrs *attrs = node->attrs;
+    int exponent;
+    if (!find_cell_exponent(ctx, node, &exponent) || !check_intermediates(ctx, node))
+        return false;
+    const int_list *zero_points = &attrs->intermediate_zero_points;
+    const float hidden_scale = (float)attrs->intermediate_scales.values[HIDDEN_INTERMEDIATE];
+    const float cell_scale = tensor_scale(&node->in[lstm_cell_kind.lone.states + CELL_STATE]);
+    const int32_t limit = (int32_t)fminf(attrs->cell_clip / cell_scale, INT16_MAX);
+    *rules = (integer_lstm_rules){
+        .logistic = fixed16_logistic,
+        .tanh = gemmlowp_tanh,
+        .precision = RATIO_FLOAT,
+        .kept = rescaler_for(&node->arithmetic, ROUND_HALF_AWAY, 0x1p-15),
+        .admitted = rescaler_for(&node->arithmetic, ROUND_HALF_AWAY, ldexp(0x1p-30, -exponent)),
+        .hidden = own_rescaler(node, RATIO_FLOAT, 0x1p-15f, 0x1p-15f, hidden_scale),
+        .hidden_zero_point =
+            zero_points->count > 0 ? (int32_t)zero_points->values[HIDDEN_INTERMEDIATE] : 0,
+        .cell_limit = limit > 0 ? limit : NO_CELL_LIMIT,
+        .peephole_block = LSTM_VECTOR_BLOCK,
+    };
+    return true;
+}
+
 bool prepare_lstm(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const recurrent_attrs *attrs = node->attrs;
@@ -195,23 +220,6 @@ bool prepare_lstm(op_ctx *ctx, const op_node *node, op_plan *plan)
                         "first of the batch; set time_major, or give a batch of 1");
     if (node->in[0].dtype == DT_F32)
         return float_lstm_plan(ctx, node, plan);
-    int exponent;
-    if (!find_cell_exponent(ctx, node, &exponent) || !check_intermediates(ctx, node))
-        return false;
-    const int_list *zero_points = &attrs->intermediate_zero_points;
-    const float hidden_scale = (float)attrs->intermediate_scales.values[HIDDEN_INTERMEDIATE];
-    const float cell_scale = tensor_scale(&node->in[lstm_cell_kind.lone.states + CELL_STATE]);
-    const int32_t limit = (int32_t)fminf(attrs->cell_clip / cell_scale, INT16_MAX);
-    const integer_lstm_rules rules = {
-        .logistic = fixed16_logistic,
-        .tanh = gemmlowp_tanh,
-        .precision = RATIO_FLOAT,
-        .kept = rescaler_for(&node->arithmetic, ROUND_HALF_AWAY, 0x1p-15),
-        .admitted = rescaler_for(&node->arithmetic, ROUND_HALF_AWAY, ldexp(0x1p-30, -exponent)),
-        .hidden = own_rescaler(node, RATIO_FLOAT, 0x1p-15f, 0x1p-15f, hidden_scale),
-        .hidden_zero_point =
-            zero_points->count > 0 ? (int32_t)zero_points->values[HIDDEN_INTERMEDIATE] : 0,
-        .cell_limit = limit > 0 ? limit : -1,
-    };
-    return integer_lstm_plan(ctx, node, plan, &rules);
+    integer_lstm_rules rules;
+    return usual_lstm_rules(ctx, node, &rules) && integer_lstm_plan(ctx, node, plan, &rules);
 }

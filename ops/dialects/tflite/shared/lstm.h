@@ -93,6 +93,8 @@ const tensor *lstm_norm(const op_node *node, lstm_gate gate);
 
 bool float_lstm_plan(op_ctx *ctx, const op_node *node, op_plan *plan);
 
+enum { NO_CELL_LIMIT = -1, LSTM_VECTOR_BLOCK = 16 };
+
 /* What differs between the integer kernels. Gates enter their curves with 12 fractional bits, and
  * leave with 15. */
 typedef struct {
@@ -103,11 +105,17 @@ typedef struct {
     rescaler kept, admitted;       /* forget gate * cell state; input gate * cell gate */
     rescaler hidden;               /* output gate * tanh(cell state) */
     int32_t hidden_zero_point;
-    int32_t cell_limit; /* negative for none */
+    int32_t cell_limit; /* or NO_CELL_LIMIT */
+    /* In whole blocks of so many elements, vector loops send the ties of these steps upward. Each
+     * is 0 where there is no such loop. */
+    size_t peephole_block, norm_block, projection_block;
 } integer_lstm_rules;
 
 /* Refuses a cell state whose scale is no power of two from 2^-15 to 2^-9. */
 bool find_cell_exponent(op_ctx *ctx, const op_node *node, int *exponent);
+
+/* TensorFlow Lite's on x86-64, for a node with integer input. */
+bool usual_lstm_rules(op_ctx *ctx, const op_node *node, integer_lstm_rules *rules);
 
 bool integer_lstm_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
                        const integer_lstm_rules *rules);

@@ -1,6 +1,7 @@
 /* One step of an LSTM on codes. Its gates and cell state have 16 bits. */
 #include "ops/dialects/tflite/shared/gemmlowp16.h"
 #include "ops/dialects/tflite/shared/lstm.h"
+#include "ops/families/formula.h"
 #include "ops/quant/gemmlowp.h"
 #include "ops/quant/wide.h"
 
@@ -134,13 +135,32 @@ static op_trace *cell_trace(const step_job *job, size_t index)
     return !job->cell->has_projection && index == job->rows->traced ? job->rows->trace : NULL;
 }
 
+/* The vector loops send ties upward in both roundings. A case's own rounding holds there too. */
+static rescaler rescaler_at(const step_job *job, rescaler r, vector_blocks blocks, size_t position)
+{
+    if (in_vector_block(blocks, position) && job->node->arithmetic.rounding == ROUND_NATIVE)
+        r.rounding = ROUND_DOUBLE_UP;
+    return r;
+}
+
+/* How many sequences the kernel steps at once. */
+static size_t batches_together(const step_job *job)
+{
+    const recurrent_attrs *attrs = job->node->attrs;
+    const bool takes_whole_batch = attrs->time_major || job->node->def->variant == ONE_STEP;
+    return takes_whole_batch ? job->cell->layout.batches : 1;
+}
+
 /* The rescaled sums, each with its bias if `bias` is present. NULL on failure. */
 static int32_t *rescaled_product(const step_job *job, const code_product *p, const void *codes,
                                  const tensor *bias, const char *label)
 {
     const dtype type = p->sums.sums.dtype;
     const size_t count = tensor_count(&p->sums.sums), units = count / job->cell->layout.batches;
-    const bool is_traced = job->cell->has_projection == (p == &job->cell->projection);
+    const bool is_projection = p == &job->cell->projection;
+    const bool is_traced = job->cell->has_projection == is_projection;
+    const vector_blocks blocks = {batches_together(job) * units,
+                                  is_projection ? job->cell->rules.projection_block : 0};
     void *sums = ctx_alloc(job->ctx, count, dtype_size(type));
     int32_t *values = ctx_alloc(job->ctx, count, sizeof *values);
     if (!sums || !values || !inner_sums_run(job->ctx, job->node, &p->sums, codes, sums))
@@ -152,7 +172,8 @@ static int32_t *rescaled_product(const step_job *job, const code_product *p, con
         const int64_t sum = type == DT_I64 ? (int64_t)bits : (int32_t)(uint32_t)bits;
         trace_integer(trace, label, sum, "the sum of products with %s%s",
                       job->node->in[p->sums.weights_port].name, addend ? ", plus the bias" : "");
-        values[i] = rescale_wide(&p->rescaler, sum, label, trace);
+        const rescaler r = rescaler_at(job, p->rescaler, blocks, i);
+        values[i] = rescale_wide(&r, sum, label, trace);
     }
     return values;
 }
@@ -163,16 +184,16 @@ static void add_peepholes(const step_job *job, const tensor *weights, const resc
                           int32_t *values)
 {
     const lstm_layout *l = &job->cell->layout;
-    const recurrent_attrs *attrs = job->node->attrs;
-    const bool takes_whole_batch = attrs->time_major || job->node->def->variant == ONE_STEP;
-    const size_t together = takes_whole_batch ? l->batches : 1;
+    const size_t together = batches_together(job);
+    const vector_blocks blocks = {l->outputs, job->cell->rules.peephole_block};
     const int16_t *state = job->rows->states[CELL_STATE], *factors = weights->data;
     for (size_t start = 0; start < l->batches * l->cells; start += together * l->cells) {
         for (size_t i = 0; i < together * l->outputs; i++) {
             const size_t at = start + i;
             const int32_t product = factors[i % l->outputs] * state[at];
+            const rescaler here = rescaler_at(job, *r, blocks, i);
             values[at] = saturate_i16((int64_t)values[at] +
-                                      rescale(r, product, "peephole", cell_trace(job, at)));
+                                      rescale(&here, product, "peephole", cell_trace(job, at)));
         }
     }
 }
@@ -187,6 +208,32 @@ static rescaler inverse_deviation(const op_node *node, int32_t variance)
     return rescaler_from(&node->arithmetic, ROUND_DOUBLE, multiplier, -shift - quarterings);
 }
 
+/* The vector loop adds four squares at a time in 32 bits, which can wrap. */
+static int64_t sum_of_squares(const int32_t *values, size_t count, bool has_vector_loop)
+{
+    enum { LANES = 4, BLOCK = 8 };
+    const size_t in_vectors = has_vector_loop ? count - count % BLOCK : 0;
+    int64_t sum = 0;
+    for (size_t first = 0; first < in_vectors; first += LANES) {
+        uint32_t part = 0;
+        for (size_t i = first; i < first + LANES; i++)
+            part += (uint32_t)(values[i] * values[i]);
+        sum += (int32_t)part;
+    }
+    for (size_t i = in_vectors; i < count; i++)
+        sum += (int64_t)values[i] * values[i];
+    return sum;
+}
+
+/* normal * gain + bias, without the bits that normalization added. */
+static int32_t weigh(int64_t normal, int16_t gain, int32_t bias, bool is_in_vector)
+{
+    const int64_t weighted = normal * gain + bias;
+    if (is_in_vector)
+        return (int32_t)(uint32_t)shift_right(weighted, NORM_BITS, ROUND_HALF_UP);
+    return (int32_t)shift_right((int32_t)(uint32_t)weighted, NORM_BITS, ROUND_HALF_AWAY);
+}
+
 static void normalize_row(const step_job *job, lstm_gate gate, size_t start, int32_t *values)
 {
     const lstm_layout *l = &job->cell->layout;
@@ -194,11 +241,11 @@ static void normalize_row(const step_job *job, lstm_gate gate, size_t start, int
     const int16_t *gains = norm->data;
     const int32_t *biases = job->node->in[l->first_port + LSTM_BIASES + gate].data;
     const int64_t count = (int64_t)l->cells, unit = 1 << NORM_BITS;
-    int64_t sum = 0, squares = 0;
-    for (size_t i = start; i < start + l->cells; i++) {
+    const vector_blocks blocks = {l->cells, job->cell->rules.norm_block};
+    const int64_t squares = sum_of_squares(values + start, l->cells, blocks.size > 0);
+    int64_t sum = 0;
+    for (size_t i = start; i < start + l->cells; i++)
         sum += values[i];
-        squares += (int64_t)values[i] * values[i];
-    }
     /* The quotient by `count` is exact only for a power of two, as in the kernel. */
     const int64_t mean = sum * unit / count;
     int64_t variance = (squares * (unit * unit / count) - mean * mean) / (unit * unit);
@@ -209,11 +256,11 @@ static void normalize_row(const step_job *job, lstm_gate gate, size_t start, int
         op_trace *trace = cell_trace(job, start + i);
         trace_integer(trace, "variance", variance, "of the gate's row, for layer normalization");
         const int32_t centred = (int32_t)(unit * values[start + i] - mean);
-        const int64_t normal = rescale(&inverse, centred, "centred", trace);
-        const int32_t weighted = (int32_t)(uint32_t)(normal * gains[i] + biases[i]);
-        const int32_t narrowed = (int32_t)shift_right(weighted, NORM_BITS, ROUND_HALF_AWAY);
-        values[start + i] =
-            saturate_i16(rescale(&job->cell->gates[gate].norm, narrowed, "normalized", trace));
+        const rescaler to_normal = rescaler_at(job, inverse, blocks, i);
+        const rescaler to_gate = rescaler_at(job, job->cell->gates[gate].norm, blocks, i);
+        const int64_t normal = rescale(&to_normal, centred, "centred", trace);
+        const int32_t weighted = weigh(normal, gains[i], biases[i], in_vector_block(blocks, i));
+        values[start + i] = saturate_i16(rescale(&to_gate, weighted, "normalized", trace));
     }
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     weight_product floats;
     inner_sums codes;
     rescaler to_state, to_output;
-    int32_t state_zero_point;
+    svdf_state_rules state;
     code_range range;
 } svdf;
 
@@ -86,12 +86,12 @@ static uint32_t weigh_memory(const svdf *p, const tensor *time, size_t first_wei
         const int8_t *weights = time->data, *memory = state;
         for (size_t k = 0; k < p->memory; k++)
             sum +=
-                (uint32_t)(weights[first_weight + k] * (memory[first + k] - p->state_zero_point));
+                (uint32_t)(weights[first_weight + k] * (memory[first + k] - p->state.zero_point));
     } else {
         const int16_t *weights = time->data, *memory = state;
         for (size_t k = 0; k < p->memory; k++)
             sum +=
-                (uint32_t)(weights[first_weight + k] * (memory[first + k] - p->state_zero_point));
+                (uint32_t)(weights[first_weight + k] * (memory[first + k] - p->state.zero_point));
     }
     return sum;
 }
@@ -102,7 +102,7 @@ static int32_t compute_code(const op_node *node, const svdf *p, const int32_t *f
 {
     const tensor *time = &node->in[SVDF_TIME], *bias = &node->in[SVDF_BIAS];
     const dtype type = time->dtype;
-    const int32_t highest = type == DT_I8 ? INT8_MAX : INT16_MAX;
+    const int32_t highest = type == DT_I8 && !p->state.clamps_to_int16 ? INT8_MAX : INT16_MAX;
     uint32_t total = bias->data ? ((const uint32_t *)bias->data)[index % p->units] : 0;
     for (size_t filter = index * p->rank; filter < (index + 1) * p->rank; filter++) {
         trace_integer(trace, "feature", features[filter],
@@ -110,7 +110,7 @@ static int32_t compute_code(const op_node *node, const svdf *p, const int32_t *f
         const int32_t value = rescale(&p->to_state, features[filter], "feature", trace);
         const int32_t held = value > highest ? highest : value < -highest ? -highest - 1 : value;
         element_set_bits(type, state, (filter + 1) * p->memory - 1,
-                         (uint64_t)((int64_t)held + p->state_zero_point));
+                         (uint64_t)((int64_t)held + p->state.zero_point));
         total += weigh_memory(p, time, filter % (p->units * p->rank) * p->memory, state,
                               filter * p->memory);
     }
@@ -148,7 +148,7 @@ static void trace_codes(const op_node *node, const void *plan, size_t index, op_
     compute_code(node, plan, features, state, index, trace);
 }
 
-bool svdf_plan(op_ctx *ctx, const op_node *node, op_plan *plan, int32_t state_zero_point)
+bool svdf_plan(op_ctx *ctx, const op_node *node, op_plan *plan, svdf_state_rules rules)
 {
     const svdf_attrs *attrs = node->attrs;
     const tensor *in = node->in;
@@ -157,7 +157,7 @@ bool svdf_plan(op_ctx *ctx, const op_node *node, op_plan *plan, int32_t state_ze
         return false;
     const int64_t *sizes = node->out[0].shape.dims;
     *p = (svdf){(size_t)sizes[0], (size_t)sizes[1], (size_t)attrs->rank,
-                (size_t)in[SVDF_TIME].shape.dims[1], .state_zero_point = state_zero_point};
+                (size_t)in[SVDF_TIME].shape.dims[1], .state = rules};
     if (in->dtype == DT_F32) {
         *plan = (op_plan){p, execute_floats};
         return weight_product_plan(ctx, node, SVDF_FEATURE, p->batches,
