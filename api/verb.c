@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/case/file.h"
+#include "api/case/profile.h"
 #include "api/codecs/notes.h"
 
 #define ENTRY(file) extern const api_verb verbs_##file[];
@@ -55,5 +56,7 @@ bool verb_answer(api_ctx *api, const api_verb *verb, api_case *c, api_reply *rep
         return false;
     note_readings(reply, c->inputs, c->input_count);
     note_readings(reply, c->outputs, c->output_count);
+    if (c->profile)
+        note_profile(reply, c);
     return ctx_check_memory(&api->op);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/case/profile.h"
+
 size_t port_position(const port_def *ports, const char *name)
 {
     for (size_t i = 0; name && ports && ports[i].name; i++) {
@@ -106,6 +108,11 @@ bool case_to_call(op_ctx *ctx, api_case *c, value_need need, case_call *result)
                                    .attr_count = c->attr_count,
                                    .input_count = c->input_count,
                                    .output_count = c->output_count}};
-    return result->op &&
-           (bind_tensors(ctx, c, need, result) || error_prefix(ctx, result->op->name));
+    if (!result->op)
+        return false;
+    if (!bind_tensors(ctx, c, need, result))
+        return error_prefix(ctx, result->op->name);
+    if (c->profile)
+        follow_profile(ctx, c->profile, result->op, &result->call, &result->call.arithmetic);
+    return true;
 }

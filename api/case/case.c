@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "api/case/profile.h"
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
 
@@ -161,16 +162,27 @@ static bool read_settings(op_ctx *ctx, json_t *root, api_case *c)
                             &c->wants_binary)));
 }
 
+static bool read_case_profile(op_ctx *ctx, const json_document *document, api_case *c)
+{
+    json_t *profile = json_field(c->root, "profile");
+    if (profile && !read_profile(ctx, document, profile, &c->profile))
+        return false;
+    if (profile && !json_field(c->root, "arithmetic"))
+        c->arithmetic = (op_arithmetic){c->profile->device.base};
+    return true;
+}
+
 bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api_case *c)
 {
     json_t *root = document->root;
     *c = (api_case){.root = root};
     if (!json_check_keys(ctx, root, "",
                          NAMES("op", "inputs", "attributes", "outputs", "parameters", "arithmetic",
-                               "opset", "model", "node", "arithmetics", "tolerance", "index",
-                               "error", "cause", "id", "source", "note", "notes", "steps", "step",
-                               "turn", "signature", "reference", "seed", "strict", "dump_names")) ||
-        !read_settings(ctx, root, c) ||
+                               "opset", "model", "node", "arithmetics", "profile", "tolerance",
+                               "index", "error", "cause", "id", "source", "note", "notes", "steps",
+                               "step", "turn", "signature", "reference", "seed", "strict",
+                               "dump_names")) ||
+        !read_settings(ctx, root, c) || !read_case_profile(ctx, document, c) ||
         !read_attributes(ctx, document, json_field(root, "attributes"), &c->attrs,
                          &c->attr_count) ||
         !read_tensors(ctx, document, "inputs", &binary, &c->inputs, &c->input_count) ||

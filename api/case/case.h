@@ -13,6 +13,7 @@ typedef struct {
     const char *reference_path;
     int opset;
     op_arithmetic arithmetic;
+    struct case_profile *profile; /* NULL without one */
     attr_value *attrs;
     size_t attr_count;
     case_tensor *inputs, *outputs;

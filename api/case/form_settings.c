@@ -14,8 +14,21 @@ static bool is_tensor_file(const form_part *part)
     return npy_has_magic(part->value) || (!part->file_name && span_ends_with(part->value, ".npy"));
 }
 
+/* A model may have a tensor of this name too. */
+static bool is_profile(const form_part *part)
+{
+    if (!is_among(part->name, NAMES("profile")))
+        return false;
+    const byte_span text = part->value;
+    return json_is_object(part->json) || span_ends_with(text, ".json") ||
+           (!npy_has_magic(text) && text.size > 0 &&
+            memmem(text.bytes, text.size, "\"rules\"", strlen("\"rules\"")));
+}
+
 bool form_is_setting(const form_part *part)
 {
+    if (is_profile(part))
+        return true;
     return is_among(part->name, NAMES("op", "model", "arithmetic", "arithmetics", "opset",
                                       "tolerance", "index", "node", "id", "case")) &&
            !is_tensor_file(part);
@@ -87,6 +100,8 @@ static bool take_setting(form_builder *b, form_part *part)
     bool is_model = strcmp(name, "model") == 0;
     if (is_model && is_model_file(b, part))
         return take_model_file(b, part);
+    if (is_profile(part) && span_ends_with(part->value, ".json") && !form_open_file(b, part))
+        return false;
     if ((is_model && !form_check_uploaded(b, part)) || !form_open_text(b, part))
         return false;
     json_t *value = part->json ? part->json

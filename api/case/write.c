@@ -2,19 +2,53 @@
 
 #include "ops/verify/tolerance.h"
 
+static json_t *table_json(const int16_t *table)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < CODE_TABLE_SIZE; i++)
+        json_array_append_new(list, json_integer(table[i]));
+    return list;
+}
+
+/* Each is NULL for the default, so that json_pack leaves the key out. */
+static json_t *count_or_null(int count)
+{
+    return count > 0 ? json_integer(count) : NULL;
+}
+
+static json_t *true_or_null(bool flag)
+{
+    return flag ? json_true() : NULL;
+}
+
+static const char *name_or_null(const char *const *names, unsigned choice)
+{
+    return choice > 0 ? names[choice] : NULL;
+}
+
 json_t *arithmetic_json(const op_arithmetic *arithmetic)
 {
     const arithmetic_def *base = arithmetic_base(arithmetic);
+    const device_habits *habits = &arithmetic->habits;
     if (!arithmetic->is_custom)
         return json_string_nocheck(base->name);
-    json_t *object =
-        json_pack("{ss* ss}", "base", base == &reference_arithmetic ? NULL : base->name, "rounding",
-                  rounding_names[arithmetic->rounding]);
-    if (arithmetic->multiplier_bits > 0)
-        json_object_set_new(object, "multiplier_bits", json_integer(arithmetic->multiplier_bits));
-    if (arithmetic->precision != RATIO_NATIVE)
-        json_object_set_new(object, "precision",
-                            json_string(precision_names[arithmetic->precision]));
+    json_t *object = json_pack(
+        "{ss* ss* so* so* ss*}", "base", base == &reference_arithmetic ? NULL : base->name,
+        "rounding",
+        arithmetic_needs_multiplier(arithmetic) ? rounding_names[arithmetic->rounding] : NULL,
+        "multiplier_bits", count_or_null(arithmetic->multiplier_bits), "multiplier_cut",
+        true_or_null(arithmetic->cuts_multiplier), "precision",
+        name_or_null(precision_names, arithmetic->precision));
+    json_object_update_new(
+        object, json_pack("{so* so* ss* so* ss* ss* ss* so*}", "accumulator_bits",
+                          count_or_null(habits->accumulator_bits), "accumulator_saturates",
+                          true_or_null(habits->accumulator_saturates), "clamp",
+                          name_or_null(clamp_names, habits->clamp), "in_floats",
+                          true_or_null(habits->works_in_floats), "operands",
+                          name_or_null(held_precision_names, habits->operands), "sums",
+                          name_or_null(held_precision_names, habits->sums), "results",
+                          name_or_null(held_precision_names, habits->results), "table",
+                          habits->table ? table_json(habits->table) : NULL));
     return object;
 }
 

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "api/case/profile.h"
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
+#include "ops/graph/step.h"
 
 static bool has_operator(const graph_node *node, const char *name)
 {
@@ -11,14 +13,31 @@ static bool has_operator(const graph_node *node, const char *name)
            name_distance(name, strrchr(node->op_name, '.') + 1) == 0;
 }
 
-/* Where there is no multiplier to override, a node follows the base. On the reference it is left to
- * fall back, so that the reply lists it. */
+/* Where there is no multiplier to override, a node follows the rest of the arithmetic. If that is
+ * the bare reference, it is left to fall back, so that the reply lists it. */
 static op_arithmetic arithmetic_for(const graph_node *node, op_arithmetic chosen)
 {
-    const bool has_other_base = arithmetic_base(&chosen) != &reference_arithmetic;
-    if (has_other_base && node->op && !registry_default(node->op)->rescales)
-        return (op_arithmetic){chosen.base};
-    return chosen;
+    if (!chosen.is_custom || !node->op || registry_default(node->op)->rescales)
+        return chosen;
+    const op_arithmetic rest = arithmetic_without_multiplier(&chosen);
+    return arithmetic_is_reference(&rest) ? chosen : rest;
+}
+
+static bool apply_profile(op_ctx *ctx, case_profile *profile, const graph *g,
+                          op_arithmetic *arithmetics)
+{
+    const tensor *tensors = declared_tensors(ctx, g);
+    for (size_t i = 0; tensors && i < g->node_count; i++) {
+        const graph_node *node = &g->nodes[i];
+        op_arithmetic *own = &arithmetics[g->first_node + i];
+        op_call call;
+        if (!node->op || node_uses_session(node))
+            continue;
+        if (!graph_call(ctx, g, i, tensors, own, &call) || !ctx_check_time(ctx))
+            return false;
+        follow_profile(ctx, profile, node->op, &call, own);
+    }
+    return tensors != NULL;
 }
 
 static bool apply_arithmetic(op_ctx *ctx, const graph_module *module, const char *key,
@@ -51,6 +70,9 @@ bool choose_arithmetics(op_ctx *ctx, const api_case *c, const graph_module *modu
             "arithmetics must be an object, such as {\"CONV_2D\": \"xnnpack\", \"3\": \"micro\"}");
     for (size_t i = 0; i < module->node_count; i++)
         arithmetics[i] = arithmetic_for(module->nodes[i], c->arithmetic);
+    for (size_t i = 0; c->profile && i < module->graph_count; i++)
+        if (module->graphs[i] && !apply_profile(ctx, c->profile, module->graphs[i], arithmetics))
+            return false;
     for (int by_index = 0; by_index < 2; by_index++) {
         for (void *at = json_object_iter(choices); at; at = json_object_iter_next(choices, at)) {
             const char *key = json_object_iter_key(at);

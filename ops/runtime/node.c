@@ -1,6 +1,7 @@
 #include "ops/runtime/node.h"
 
 #include "ops/runtime/arithmetics.h"
+#include "ops/runtime/habits.h"
 #include "ops/runtime/lacked.h"
 #include "ops/runtime/ports.h"
 #include "ops/runtime/quantization.h"
@@ -98,7 +99,9 @@ bool node_prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     size_t sized_outputs = node->def->traits & OP_SIZES_OUTPUTS ? 0 : node->output_count;
     return (check_sizes(ctx, node->in, node->input_count) &&
             check_sizes(ctx, node->out, sized_outputs) && require_quantization(ctx, node) &&
-            ctx_check_work(ctx, node->work) && prepare_as_claimed(ctx, node, plan)) ||
+            ctx_check_work(ctx, node->work) &&
+            (node->arithmetic.is_custom ? prepare_with_habits : prepare_as_claimed)(ctx, node,
+                                                                                    plan)) ||
            error_prefix(ctx, node->name);
 }
 

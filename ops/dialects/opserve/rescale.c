@@ -78,7 +78,7 @@ static code_range range_of(const op_node *node)
     return (code_range){(int32_t)a->zero_point,
                         (int32_t)(node_has_attr(node, "min") ? a->min : dtype_min(type)),
                         (int32_t)(node_has_attr(node, "max") ? a->max : (int64_t)dtype_max(type)),
-                        type, (node->arithmetic.faults & FAULT_NO_SATURATION) != 0};
+                        type, arithmetic_wraps(&node->arithmetic)};
 }
 
 static bool infer(op_ctx *ctx, op_node *node)
