@@ -36,7 +36,7 @@ bool code_mean_plan(op_ctx *ctx, const op_node *node, op_plan *plan, axis_set ax
     const code_mean m = {(int32_t)((uint32_t)count * (uint32_t)x.zero_point),
                          rescaler_for(a, ROUND_FP32_HALF_EVEN, ratio),
                          {y.zero_point, (int32_t)dtype_min(y.type), (int32_t)dtype_max(y.type),
-                          y.type, (a->faults & FAULT_NO_SATURATION) != 0}};
+                          y.type, arithmetic_wraps(a)}};
     const reduce_spec spec = {axes, TALLY_SUM, .formula = mean_of_sum,
                               .args = ctx_copy(ctx, &m, sizeof m)};
     return spec.args && reduce_plan(ctx, node, plan, &spec);
