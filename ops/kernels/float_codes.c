@@ -27,16 +27,27 @@ BINARY_ROW(product_u8, code_product_args, uint8_t, uint8_t, nearest_u8(product_o
 UNARY_ROW(quotient_i8, code_quotient_args, float, int8_t, nearest_i8(x / args.scale + args.offset))
 UNARY_ROW(quotient_u8, code_quotient_args, float, uint8_t, nearest_u8(x / args.scale + args.offset))
 
-static void scaled_sum(const row *r)
+ALWAYS_INLINE void scale_sums(const row *r, bool fuses)
 {
     const uint32_t *sums = r->in[0], *excess = r->in[1];
     const float *scales = r->in[2], *biases = r->in[3];
     float *out = r->out;
     const size_t count = r->count;
-    INDEPENDENT for (size_t i = 0; i < count; i++)
-    {
-        out[i] = settled_f32((float)(int32_t)(sums[i] - excess[i]) * scales[i] + biases[i]);
+    INDEPENDENT
+    for (size_t i = 0; i < count; i++) {
+        const float sum = (float)(int32_t)(sums[i] - excess[i]);
+        out[i] = settled_f32(fuses ? fmaf(sum, scales[i], biases[i]) : sum * scales[i] + biases[i]);
     }
+}
+
+static void scaled_sum(const row *r)
+{
+    scale_sums(r, false);
+}
+
+static void fused_scaled_sum(const row *r)
+{
+    scale_sums(r, true);
 }
 
 const float_code_kernels ISA_NAME(float_codes) = {
@@ -44,4 +55,5 @@ const float_code_kernels ISA_NAME(float_codes) = {
     .product = {[DT_I8] = product_i8, [DT_U8] = product_u8},
     .quotient = {[DT_I8] = quotient_i8, [DT_U8] = quotient_u8},
     .scaled_sum = scaled_sum,
+    .fused_scaled_sum = fused_scaled_sum,
 };

@@ -35,6 +35,7 @@ typedef struct {
     /* (in[0] - in[1]) * in[2] + in[3], not fused. The first two are INT32, and their difference
      * wraps; the others and the result are FP32. */
     row_fn *scaled_sum;
+    row_fn *fused_scaled_sum; /* the same, rounded once */
 } float_code_kernels;
 
 DECLARE_KERNEL(float_code_kernels, float_codes);

@@ -50,7 +50,9 @@ void pipeline_scale_sums(pipeline *p, pipe_value sums, pipe_value excess, pipe_v
     bias = tensor_is_present(pipeline_tensor(p, bias))
                ? as_list(p, bias)
                : pipeline_constant(p, "float_bias", DT_F32, &no_bias);
-    const elementwise_spec spec = {.row = KERNEL(p->ctx->isa, float_codes)->scaled_sum};
+    const float_code_kernels *kernels = KERNEL(p->ctx->isa, float_codes);
+    const bool fuses = arithmetic_base(&p->node->arithmetic)->fuses_multiply_add;
+    const elementwise_spec spec = {.row = fuses ? kernels->fused_scaled_sum : kernels->scaled_sum};
     pipeline_elementwise(p, "(sums - excess) * scale + the bias, each step in FP32", &spec,
                          VALUES(sums, excess, scale, bias), result);
 }
