@@ -198,14 +198,22 @@ static bool overlap(const tensor *a, const tensor *b)
     return x < y + tensor_bytes(b) && y < x + tensor_bytes(a);
 }
 
+bool elementwise_may_overwrite(const op_node *node, const op_plan *plan, size_t input)
+{
+    const elementwise *e = plan->state;
+    if (plan->execute != execute || !e->reads_once)
+        return false;
+    const tensor *in = &node->in[input], *out = &node->out[0];
+    return tensor_count(in) == tensor_count(out) && dtype_size(in->dtype) == dtype_size(out->dtype);
+}
+
 void *overwritable_input(const op_node *node, const op_plan *plan)
 {
     const elementwise *e = plan->state;
-    if (plan->execute != execute || !e->reads_once || e->constants[0])
+    if (plan->execute != execute || e->constants[0] ||
+        !elementwise_may_overwrite(node, plan, e->inputs[0]))
         return NULL;
-    const tensor *in = operand_of(e, node, 0), *out = &node->out[0];
-    if (tensor_count(in) != tensor_count(out) || dtype_size(in->dtype) != dtype_size(out->dtype))
-        return NULL;
+    const tensor *in = operand_of(e, node, 0);
     for (size_t i = 1; i < e->count; i++)
         if (overlap(in, operand_of(e, node, i)))
             return NULL;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ops/families/pool_maxima.h"
+
 /* Neighbouring outputs on the last spatial axis whose windows are cut alike. */
 typedef struct {
     size_t first, count; /* within its piece */
@@ -13,6 +15,7 @@ typedef struct {
     pool_spec spec;
     tallier tallier;
     size_t inner; /* channels that lie side by side */
+    padded_pool padded;
 } pool;
 
 /* A line of the output runs along the last spatial axis. It is pooled in pieces, so that nothing
@@ -213,6 +216,8 @@ static void pool_items(void *state, size_t begin, size_t end, size_t worker)
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const pool *p = state;
+    if (p->padded.band_height > 0)
+        return padded_pool_run(ctx, node, &p->spec, &p->tallier, &p->padded);
     size_t outputs = (size_t)last_axis(p)->output;
     size_t pieces =
         parts_of(outputs, smaller(MOST_PIECE_OUTPUTS, parts_of(MOST_PIECE_ELEMENTS, p->inner)));
@@ -272,6 +277,8 @@ bool pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const pool_spec 
     bool averages = tally_sums(spec->kind);
     pool p = {*spec, tallier_for(ctx->isa, spec->kind, in->dtype, averages),
               spec->has_channels_last ? (size_t)in->shape.dims[in->shape.rank - 1] : 1};
+    if (!padded_pool_prepare(ctx, spec, in->dtype, p.inner, &p.padded))
+        return false;
     *plan = (op_plan){ctx_copy(ctx, &p, sizeof p), execute, tensor_is_quantized(in) ? trace : NULL,
                       averages ? bound_sums : NULL};
     return plan->state != NULL;

@@ -1,5 +1,6 @@
 #include "ops/families/strided.h"
 
+#include "ops/families/in_place.h"
 #include "ops/kernels/copy.h"
 
 /* A work item is a band of rows: a multiple of any tile's side, and about this many elements. */
@@ -131,11 +132,14 @@ bool strided_copy(op_ctx *ctx, const strided_move *move, size_t element_size, co
 typedef struct {
     const strided_move *moves;
     size_t count;
+    bool is_plain_copy;
 } move_list;
 
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const move_list *list = state;
+    if (list->is_plain_copy && node->out[0].data == node->in[0].data)
+        return true;
     for (const strided_move *move = list->moves; move < list->moves + list->count; move++) {
         const tensor *out = &node->out[move->output];
         const void *from = move->constant ? move->constant : node->in[move->input].data;
@@ -183,15 +187,26 @@ static void trace(const op_node *node, const void *state, size_t index, op_trace
         trace_copy(steps, &node->in[move->input], at);
 }
 
-bool strided_plan(op_ctx *ctx, op_plan *plan, const strided_move *moves, size_t count)
+static bool plan_moves(op_ctx *ctx, op_plan *plan, move_list list)
 {
-    move_list list = {ctx_copy(ctx, moves, count * sizeof *moves), count};
+    list.moves = ctx_copy(ctx, list.moves, list.count * sizeof *list.moves);
     *plan = (op_plan){ctx_copy(ctx, &list, sizeof list), execute, trace};
     return list.moves && plan->state;
+}
+
+bool strided_plan(op_ctx *ctx, op_plan *plan, const strided_move *moves, size_t count)
+{
+    return plan_moves(ctx, plan, (move_list){moves, count});
 }
 
 bool prepare_plain_copy(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     strided_move move = move_whole(&node->out[0].shape);
-    return strided_plan(ctx, plan, &move, 1);
+    return plan_moves(ctx, plan, (move_list){&move, 1, .is_plain_copy = true});
+}
+
+bool strided_may_overwrite(const op_node *node, const op_plan *plan, size_t input)
+{
+    return plan->execute == execute && ((const move_list *)plan->state)->is_plain_copy &&
+           input == 0 && tensor_bytes(&node->in[0]) == tensor_bytes(&node->out[0]);
 }

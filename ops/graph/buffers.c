@@ -44,6 +44,16 @@ void pool_reserve(buffer_pool *pool, size_t tensor_index, size_t size)
     pool->loans[tensor_index] = (loan){choose(pool, size)};
 }
 
+bool pool_hand_over(buffer_pool *pool, size_t from_tensor, size_t to_tensor)
+{
+    loan *old = &pool->loans[from_tensor];
+    if (!old->buffer || old->is_returned)
+        return false;
+    old->is_returned = true;
+    pool->loans[to_tensor] = (loan){old->buffer};
+    return true;
+}
+
 void pool_end_rehearsal(buffer_pool *pool)
 {
     pool->is_rehearsing = false;

@@ -24,6 +24,10 @@ typedef struct {
 
 bool pool_start(op_ctx *ctx, buffer_pool *pool, size_t tensor_count);
 void pool_reserve(buffer_pool *pool, size_t tensor_index, size_t size);
+
+/* In the rehearsal, gives a tensor the buffer of one that is read no more. False if that has none.
+ */
+bool pool_hand_over(buffer_pool *pool, size_t from_tensor, size_t to_tensor);
 void pool_end_rehearsal(buffer_pool *pool);
 
 /* NULL on failure. */

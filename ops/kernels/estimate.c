@@ -35,7 +35,10 @@ ALWAYS_INLINE void estimate_row(const row *r, estimate_form form, dtype type)
                            ? estimate(&a, form, operand(r->in[0], DT_F32, start + i), 0)
                            : estimate(&a, form, operand(r->in[0], type, start + i),
                                       operand(r->in[1], type, start + i));
-        settle(r, start, count, fixed);
+        uint64_t doubts = 0;
+        for (size_t i = 0; i < count; i++)
+            doubts |= (uint64_t)((fixed[i] & (ESTIMATE_ONE - 1)) < a.window) << i;
+        settle(r, start, doubts, fixed);
         for (size_t i = 0; i < count; i++) {
             if (type == DT_I16)
                 ((int16_t *)r->out)[start + i] = (int16_t)(fixed[i] >> 16);

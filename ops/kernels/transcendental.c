@@ -144,11 +144,22 @@ static double pow_within(double x, double y, double limit)
 
 BINARY_ROW(pow_to_i32, NO_ARGS, double, int32_t, pow_within(x, y, 0x1p31))
 BINARY_ROW(pow_to_i64, NO_ARGS, double, int64_t, pow_within(x, y, 0x1p63))
-BINARY_ROW(pow_row_f32, NO_ARGS, float, float, pow_f32(x, y))
+BINARY_ROW(any_power_f32, NO_ARGS, float, float, pow_f32(x, y))
+UNARY_ROW(square_f32, NO_ARGS, float, float, (x * x))
 BINARY_ROW(pow_row_f64, NO_ARGS, double, double, pow_f64(x, y))
 BINARY_ROW(pow_row_u64, NO_ARGS, uint64_t, uint64_t, pow_u64(x, y))
 BINARY_ROW(pow_row_i64, NO_ARGS, int64_t, int64_t,
            y < 0 && x != 1 && x != -1 ? 0 : pow_u64((uint64_t)x, (uint64_t)y))
+
+/* Exported models spell a variance with Pow. */
+static void pow_row_f32(const row *r)
+{
+    const float *exponents = r->in[1];
+    unsigned has_others = r->count == 0 || exponents[0] != 2;
+    for (size_t i = 0, count = has_others ? 0 : r->count; i < count; i++)
+        has_others |= exponents[i] != 2;
+    (has_others ? any_power_f32 : square_f32)(r);
+}
 
 const row_kernel ISA_NAME(exponential) = {{FLOAT_ROWS(exp_row)}};
 const row_kernel ISA_NAME(exponential_minus_one) = {{FLOAT_ROWS(expm1_row)}};

@@ -80,9 +80,9 @@ def onnxruntime_peer(case, constants=()):
 
 def tflite_peer(case, kernels="xnnpack"):
     """(contender, first output, name). One thread; `kernels` is xnnpack, optimized or reference."""
+    from ai_edge_litert import interpreter as api
+    from ai_edge_litert import schema_py_generated as schema
     from runners import tflite_interpreter, tflite_model
-    from tensorflow.lite.python import interpreter as api
-    from tensorflow.lite.python import schema_py_generated as schema
 
     interpreter = api.Interpreter(
         model_content=tflite_model.build(schema, case),
@@ -97,7 +97,7 @@ def tflite_peer(case, kernels="xnnpack"):
     output = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
     if kernels == "xnnpack":
         kernels = "XNNPACK" if tflite_interpreter.is_delegated(interpreter) else "built-in"
-    return timed(interpreter.invoke), output, f"TFLite {version('tensorflow-cpu')} {kernels}"
+    return timed(interpreter.invoke), output, f"LiteRT {version('ai-edge-litert')} {kernels}"
 
 
 @contextmanager

@@ -4,6 +4,7 @@
 
 #include "ops/families/contraction/plan.h"
 #include "ops/kernels/nan.h"
+#include "ops/quant/habits.h"
 #include "ops/quant/wide.h"
 
 enum { MOST_TRACED_TERMS = 256 };
@@ -13,6 +14,7 @@ typedef struct {
     const contraction_plan *plan;
     const tensor *input, *weights;
     int32_t weight_zero_point;
+    held_precision precision;
     sum_value sum;
     size_t terms;
     op_trace *trace;
@@ -41,8 +43,10 @@ static phrase term_phrase(const summation *s, size_t x_at, size_t w_at)
 static void add_real_term(summation *s, size_t x_at, size_t w_at)
 {
     double x = x_at == PADDED ? 0 : tensor_real(s->input, x_at), w = tensor_real(s->weights, w_at);
-    s->sum.real = s->input->dtype == DT_F64 ? fma(x, w, s->sum.real)
-                                            : fmaf((float)x, (float)w, (float)s->sum.real);
+    if (s->input->dtype == DT_F64)
+        s->sum.real = fma(x, w, s->sum.real);
+    else
+        s->sum.real = held_real(s->precision, fmaf((float)x, (float)w, (float)s->sum.real));
     if (s->trace && s->terms++ < MOST_TRACED_TERMS)
         trace_f64(s->trace, "term", x * w, "%s = %.9g * %.9g; the sum so far is %.9g",
                   term_phrase(s, x_at, w_at).text, x, w, s->sum.real);
@@ -117,6 +121,7 @@ static sum_value sum_terms(const contraction_plan *p, const op_node *node, outpu
                    &node->in[c->input.port],
                    &node->in[c->weights.port],
                    weight_zero_point(p, at.group * c->columns + at.column),
+                   node->arithmetic.habits.sums,
                    .trace = trace,
                    .pace = pace};
     size_t x_start = operand_start(c, &c->input, at.batch, at.group);
@@ -163,14 +168,15 @@ static int64_t wrapped(const integer_recipe *r, uint64_t bits)
     return r->sums_in_64_bits ? (int64_t)bits : (int32_t)(uint32_t)bits;
 }
 
-static int64_t finish_integer(const integer_recipe *r, bool is_in_tail, uint64_t sum, int64_t bias,
-                              size_t channel, op_trace *trace)
+static int64_t finish_integer(const integer_recipe *r, const device_habits *habits, bool is_in_tail,
+                              uint64_t sum, int64_t bias, size_t channel, op_trace *trace)
 {
     int bits = r->sums_in_64_bits ? 64 : 32;
     int64_t accumulator = wrapped(r, sum + (uint64_t)bias);
     trace_integer(trace, "sum", wrapped(r, sum), "of the terms, in %d bits", bits);
     trace_constant(trace, "bias", bias, "of channel %zu; 0 if there is none", channel);
     trace_integer(trace, "accumulator", accumulator, "sum + bias, in %d bits", bits);
+    accumulator = held_accumulator(habits, accumulator, trace);
     if (!r->rescalers)
         return accumulator;
     const rescaler *chosen = is_in_tail ? &r->tail_rescaler : &r->rescalers[channel];
@@ -212,9 +218,9 @@ static void finish(const contraction_plan *p, const op_node *node, sum_value sum
     }
     bool is_in_tail = p->integers.tail > 0 && index >= tensor_count(out) - p->integers.tail;
     int64_t addend = bias ? tensor_integer(bias, at) : 0;
-    element_set_bits(
-        out->dtype, data, place,
-        (uint64_t)finish_integer(&p->integers, is_in_tail, sum.bits, addend, channel, trace));
+    element_set_bits(out->dtype, data, place,
+                     (uint64_t)finish_integer(&p->integers, &node->arithmetic.habits, is_in_tail,
+                                              sum.bits, addend, channel, trace));
 }
 
 void store_element(const contraction_plan *p, const op_node *node, sum_value sum, size_t channel,

@@ -61,7 +61,7 @@ static void describe_panel(const op_node *node, const contraction_plan *p, size_
         for (size_t lane = 0; lane < panel->lanes; lane++)
             panel->zero_points[lane] =
                 (int8_t)(weight_zero_point(p, panel->first_channel + lane) - middle);
-        if (!c->bias_broadcasts)
+        if (!c->bias_broadcasts && node->arithmetic.habits.accumulator_bits == 0)
             panel->finisher = choose_integer_finisher(&p->integers, panel);
     } else if (!c->bias_broadcasts && node->out[0].dtype == DT_F32 && p->floats.alpha == 1) {
         panel->finisher = FINISH_FLOATS;

@@ -22,7 +22,7 @@ static bool has_tile_types(const op_node *node, const contraction_plan *p)
 {
     dtype input = node->in[p->c.input.port].dtype, weights = node->in[p->c.weights.port].dtype;
     if (p->is_float)
-        return input != DT_F64;
+        return input != DT_F64 && node->arithmetic.habits.sums == HELD_AS_FP32;
     return dtype_in(dtype_carrier(weights), ON_I8 | ON_U8) &&
            (input == DT_I16 ? p->integers.input_zero_point == 0 : dtype_in(input, ON_I8 | ON_U8));
 }

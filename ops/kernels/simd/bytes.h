@@ -10,9 +10,32 @@
 #include <arm_neon.h>
 #endif
 
+#ifdef __AVX512F__
+/* A permutation reads 128 entries, and the top bit picks a half of the table. */
+__attribute__((target("avx512vbmi"))) static size_t
+look_up_by_permuting(size_t count, const uint8_t *in, uint8_t *out, const uint8_t table[256])
+{
+    __m512i quarters[4];
+    for (size_t k = 0; k < 4; k++)
+        quarters[k] = _mm512_loadu_si512(table + 64 * k);
+    size_t i = 0;
+    for (; i + 64 <= count; i += 64) {
+        __m512i codes = _mm512_loadu_si512(in + i);
+        __m512i low = _mm512_permutex2var_epi8(quarters[0], codes, quarters[1]);
+        __m512i high = _mm512_permutex2var_epi8(quarters[2], codes, quarters[3]);
+        _mm512_storeu_si512(out + i, _mm512_mask_blend_epi8(_mm512_movepi8_mask(codes), low, high));
+    }
+    return i;
+}
+#endif
+
 static inline size_t simd_look_up(size_t count, const uint8_t *in, uint8_t *out,
                                   const uint8_t table[256])
 {
+#ifdef __AVX512F__
+    if (__builtin_cpu_supports("avx512vbmi"))
+        return look_up_by_permuting(count, in, out, table);
+#endif
     size_t i = 0;
 #ifdef __AVX2__
     /* A shuffle reads 16 entries, and gives 0 for a negative index. Lowering the index by 16 for
