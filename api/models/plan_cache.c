@@ -4,6 +4,8 @@
 
 #include "ops/graph/rewrite.h"
 
+#include "ops/runtime/habits.h"
+
 struct plan_cache {
     plan_shelf *shelf;
     /* Held while a plan is made or added to, so that a burst of requests does that once. It guards
@@ -162,8 +164,8 @@ static bool compile(api_ctx *api, cached_plan *cached, const graph *g, const pla
     plan_request shared = *request;
     shared.model_packings = &cached->cache->packed;
     shared.lock = &cached->cache->planning;
-    cached->arithmetics =
-        ctx_copy(&own, request->arithmetics, g->module->node_count * sizeof(op_arithmetic));
+    cached->arithmetics = arithmetics_copy(&own, request->arithmetics, g->module->node_count);
+    shared.arithmetics = cached->arithmetics;
     if (request->exposed)
         cached->exposed = ctx_copy(&own, request->exposed, g->tensor_count * sizeof(bool));
     cached->plan = ctx_check_memory(&own) ? graph_compile(&own, g, &shared) : NULL;
