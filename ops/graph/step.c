@@ -111,7 +111,8 @@ knowledge knowledge_of(const graph_node *node, const tensor *tensors)
     if (node->problem || node_uses_session(node))
         return KNOWS_TOO_LITTLE;
     const op_def *def = node_version(node);
-    knowledge known = KNOWS_VALUES;
+    /* A generator may go on from one step to the next. */
+    knowledge known = node_is_random(node) ? KNOWS_SHAPES : KNOWS_VALUES;
     for (size_t i = 0; def->inputs && i < node->input_count; i++) {
         const tensor *in = node->inputs[i] == NOWHERE ? NULL : &tensors[node->inputs[i]];
         unsigned flags = port_at(def->inputs, i)->flags;
