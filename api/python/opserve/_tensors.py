@@ -14,11 +14,13 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Quantization:
-    """A code q stands for scale * (q - zero_point). Per channel: two sequences and an axis."""
+    """A code q stands for scale * (q - zero_point). Per channel: two sequences and an axis. In
+    blocks along that axis: also a block size, with the sequences flat in row-major order."""
 
     scale: ArrayLike
     zero_point: ArrayLike = 0
     axis: int | None = None
+    block_size: int | None = None
 
 
 class QuantizedArray(np.ndarray[Any, np.dtype[Any]]):
@@ -31,11 +33,15 @@ class QuantizedArray(np.ndarray[Any, np.dtype[Any]]):
 
 
 def quantized(
-    codes: Array, scale: ArrayLike, zero_point: ArrayLike = 0, axis: int | None = None
+    codes: Array,
+    scale: ArrayLike,
+    zero_point: ArrayLike = 0,
+    axis: int | None = None,
+    block_size: int | None = None,
 ) -> QuantizedArray:
     """A view of integer `codes` that carries their quantization."""
     view = np.asarray(codes).view(QuantizedArray)
-    view.quantization = Quantization(scale, zero_point, axis)
+    view.quantization = Quantization(scale, zero_point, axis, block_size)
     return view
 
 
