@@ -87,7 +87,8 @@ bool to_codes_plan(op_ctx *ctx, const op_node *node, op_plan *plan, quantize_rul
         return false;
     c->rules = rules;
     c->range = output_range(node);
-    elementwise_spec spec = {.row = quantize_row, .row_args = c};
+    elementwise_spec spec = {
+        .row = quantize_row, .row_args = c, .operands = {{node->in, .lane = DT_F32}}};
     /* Each rule rounds at most twice, unless the reciprocal is subnormal. */
     const double reach =
         fmax(c->range.max - c->range.zero_point, c->range.zero_point - c->range.min);

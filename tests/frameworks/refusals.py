@@ -14,7 +14,7 @@ from restating import Example, Form
 from runners import Refusal
 from tensors import DTYPES, datatypes
 
-PLAIN = [Form(datatype) for datatype in DTYPES]
+PLAIN = [Form(datatype) for datatype in DTYPES if datatype not in ("COMPLEX64", "BYTES")]
 INT8, UINT8, INT16, INT32 = Form("INT8", 0), Form("UINT8", 128), Form("INT16", 0), Form("INT32", 0)
 COMMON = [Form("FP32"), Form("FP16"), INT8, UINT8, INT16, INT32]
 SHIFTED = [Form("INT8", 3), Form("INT16", 300)]

@@ -80,3 +80,16 @@ def test_tensors_without_a_name_of_their_own_get_one(tmp_path):
     builder.graph.tensors[4].name, builder.graph.tensors[5].name = "conv", None
     tensors = json.loads(attempt(builder, tmp_path).stdout)["tensors"]
     assert [tensor["name"] for tensor in tensors[3:6]] == ["conv", "conv#4", "#5"]
+
+
+@pytest.mark.parametrize("name", ["repeat", "swap", "nest"])
+def test_loops_and_branches_give_micros_results(name, tmp_path):
+    """Like ONE, TFLite Micro changes all of a loop's values at once."""
+    stateful = ROOT / "tests/models/stateful"
+    content = (stateful / f"{name}.tflite").read_bytes()
+    (tmp_path / "m.circle").write_bytes(content.replace(b"TFL3", b"CIR0", 1))
+    wanted = np.load(stateful / "micro.npz")[name]
+    words = [stateful / f"{name}.in.npz", f"steps={len(wanted)}", "-o", tmp_path / "y.npy"]
+    done = cli("run", tmp_path / "m.circle", *words)
+    assert done.returncode == 0, done.stderr
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), wanted, 1e-5, 1e-6, strict=True)

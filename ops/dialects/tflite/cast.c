@@ -1,12 +1,13 @@
 #include "ops/families/cast.h"
+#include "ops/dialects/tflite/shared/complex.h"
 #include "ops/dialects/tflite/shared/plain.h"
 #include "ops/kernels/convert.h"
 
 /* The schema's TensorType. */
-static const char *const type_names[] = {"FLOAT32", "FLOAT16", "INT32",  "UINT8",    "INT64",
-                                         "",        "BOOL",    "INT16",  "",         "INT8",
-                                         "FLOAT64", "",        "UINT64", "",         "",
-                                         "UINT32",  "UINT16",  "INT4",   "BFLOAT16", NULL};
+static const char *const type_names[] = {"FLOAT32", "FLOAT16", "INT32",  "UINT8",     "INT64",
+                                         "",        "BOOL",    "INT16",  "COMPLEX64", "INT8",
+                                         "FLOAT64", "",        "UINT64", "",          "",
+                                         "UINT32",  "UINT16",  "INT4",   "BFLOAT16",  NULL};
 
 const attr_def tflite_cast_attrs[] = {
     {ATTR(cast_options, in_data_type, ATTR_ENUM), .names = type_names, .optional = true,
@@ -27,6 +28,8 @@ bool tflite_infer_cast(op_ctx *ctx, op_node *node)
 bool tflite_prepare_cast(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const dtype from = node->in[0].dtype, to = node->out[0].dtype;
+    if (from == DT_C64 || to == DT_C64)
+        return complex_cast_plan(ctx, node, plan, tflite_prepare_cast);
     if (from == to || !dtype_in(to, ON_F16 | ON_BF16))
         return cast_plan(ctx, node, plan);
     const elementwise_spec spec = {.row = KERNEL(ctx->isa, convert)->rows[from][DT_F32],
@@ -52,7 +55,8 @@ const op_def tflite_cast[] = {
         .summary = "The input in the output's datatype.",
         .notes = "Quantization is ignored: codes are converted as numbers. Floats round to "
                  "nearest, ties to even, and reach FP16 and BF16 through FP32. Integers keep "
-                 "their low bits. Anything but a zero is true, NaN too. A float becomes an "
+                 "their low bits. Anything but a zero is true, NaN too. A complex number counts as "
+                 "its real part. A float becomes an "
                  "integer toward zero. Where that does not fit, LiteRT saturates. In the other "
                  "runtimes the result is undefined, and opserve does as x86-64 does: it converts"
                  " to INT32 (for UINT32 and INT64, to INT64), which gives the lowest value for "
@@ -61,8 +65,8 @@ const op_def tflite_cast[] = {
         .meaning = "cast",
         .inputs = PORTS({"input", TYPE_T, PORT_IGNORES_QUANTIZATION}),
         .outputs = PORTS({"output", TYPE_U, PORT_IGNORES_QUANTIZATION}),
-        .types[TYPE_T].accepted = ON_ALL & ~(ON_U64 | ON_BF16),
-        .types[TYPE_U].accepted = ON_ALL & ~(ON_U64 | ON_BF16),
+        .types[TYPE_T].accepted = (ON_ALL & ~(ON_U64 | ON_BF16)) | ON_C64,
+        .types[TYPE_U].accepted = (ON_ALL & ~(ON_U64 | ON_BF16)) | ON_C64,
         .attrs = tflite_cast_attrs,
         .attrs_size = sizeof(cast_options),
         .infer = tflite_infer_cast,

@@ -10,7 +10,7 @@ const op_def tflite_equal[] = {
         .notes = COMPARISON_NOTES "With a NaN it is false.",
         .inputs = PORTS({"input1"}, {"input2"}),
         .outputs = PORTS({"output", TYPE_U}),
-        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_BOOL,
+        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_BOOL | ON_BYTES,
                           .quantized = TFLITE_BYTES,
                           .may_be_quantized = ON_I16},
         .types[TYPE_U].accepted = ON_BOOL,

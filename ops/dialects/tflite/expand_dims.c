@@ -34,7 +34,7 @@ const op_def tflite_expand_dims[] = {
         .meaning = "unsqueeze",
         .inputs = PORTS({"input"}, {"axis", TYPE_U, PORT_VALUE, "The new axis, in the output."}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = ON_ALL, .may_be_quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = ON_ALL | ON_COMPOUND, .may_be_quantized = TFLITE_CODES},
         .types[TYPE_U].accepted = ON_I32 | ON_I64,
         .infer = tflite_infer_expand_dims,
         .prepare = prepare,

@@ -35,7 +35,7 @@ const op_def tflite_fill[] = {
         .meaning = "fill",
         .inputs = PORTS({"dims", TYPE_U, PORT_VALUE}, {"value", TYPE_T, 0, "A scalar."}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = ON_F32 | ON_F16 | ON_SIGNED | ON_BOOL,
+        .types[TYPE_T] = {.accepted = ON_F32 | ON_F16 | ON_SIGNED | ON_BOOL | ON_BYTES,
                           .may_be_quantized = TFLITE_CODES},
         .types[TYPE_U].accepted = ON_I32 | ON_I64,
         .infer = tflite_infer_fill,

@@ -3,8 +3,9 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return node->in[0].dtype == DT_F32 ? kernel_plan(ctx, node, plan, KERNEL(ctx->isa, sigmoid))
-                                       : s_curve_plan(ctx, node, plan, CURVE_LOGISTIC);
+    return dtype_is_float(node->in[0].dtype)
+               ? kernel_plan(ctx, node, plan, KERNEL(ctx->isa, sigmoid))
+               : s_curve_plan(ctx, node, plan, CURVE_LOGISTIC);
 }
 
 static void propose(op_draft *draft)

@@ -1,3 +1,4 @@
+#include "ops/dialects/tflite/shared/complex.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/kernels/clamped.h"
 
@@ -20,6 +21,11 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     if (!require_all_quantized_or_none(ctx, node))
         return false;
+    if (node->in[0].dtype == DT_C64)
+        return (fused_activation(node) == FUSED_NONE ||
+                fail_attribute(ctx, "fused_activation_function",
+                               "complex numbers cannot be clamped; give NONE")) &&
+               complex_product_plan(ctx, node, plan);
     if (tensor_is_quantized(&node->in[0]))
         return product_codes_plan(ctx, node, plan, (code_wrapping){0});
     return clamped_plan(ctx, node, plan, KERNEL(ctx->isa, clamped_multiply),
@@ -40,7 +46,8 @@ const op_def tflite_mul[] = {
         .verified = TFLITE_RUN,
         .meaning = "mul",
         BINARY_OPERATOR,
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_U32 | ON_I16,
+        .types[TYPE_T] = {.accepted =
+                              ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_U32 | ON_I16 | ON_C64,
                           .quantized = TFLITE_BYTES,
                           .may_be_quantized = ON_I16},
         .attrs = ATTRS(fused_attrs, FUSED_ACTIVATION_ATTR(fused_attrs)),

@@ -9,7 +9,7 @@ const op_def tflite_not_equal[] = {
         .notes = COMPARISON_NOTES "With a NaN it is true.",
         .inputs = PORTS({"input1"}, {"input2"}),
         .outputs = PORTS({"output", TYPE_U}),
-        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_BOOL,
+        .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_BYTES | ON_I32 | ON_I64 | ON_BOOL | ON_BYTES,
                           .quantized = TFLITE_BYTES,
                           .may_be_quantized = ON_I16},
         .types[TYPE_U].accepted = ON_BOOL,

@@ -33,7 +33,7 @@ code_rescale requantize_recipe(const op_node *node)
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const tensor *in = &node->in[0], *out = &node->out[0];
-    if (in->dtype == DT_F32)
+    if (dtype_is_float(in->dtype))
         return to_codes_plan(ctx, node, plan, (quantize_rules){STEPS_BY_FP32_QUOTIENT});
     if (out->quant.count > 1)
         return fail_quantization(ctx, out, "%s has %zu scales, which needs an FP32 input; give 1",
@@ -49,14 +49,14 @@ static void draft_ties(op_draft *draft)
     tensor *in = &draft->in[0];
     draft_values(draft, in, -200, 200);
     for (size_t i = 0, count = tensor_count(in); in->data && i < count; i++)
-        element_set_real(DT_F32, in->data, i,
+        element_set_real(in->dtype, in->data, i,
                          round(tensor_real(in, i)) / 2 * draft->out[0].quant.scales[0]);
 }
 
 static void propose(op_draft *draft)
 {
     const tensor *in = &draft->in[0];
-    if (in->dtype != DT_F32) {
+    if (!dtype_is_float(in->dtype)) {
         if (draft->out[0].dtype != DT_I32)
             draft_output_reach(draft,
                                in->dtype == DT_I32 ? 32768 * in->quant.scales[0] : half_span(in));

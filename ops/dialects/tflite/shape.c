@@ -31,7 +31,7 @@ const op_def tflite_shape[] = {
         .meaning = "shape",
         .inputs = PORTS({"input", TYPE_T, PORT_SHAPE_ONLY | PORT_IGNORES_QUANTIZATION}),
         .outputs = PORTS({"output", TYPE_U}),
-        .types[TYPE_T].accepted = ON_ALL,
+        .types[TYPE_T].accepted = ON_ALL | ON_COMPOUND,
         .types[TYPE_U].accepted = ON_I32 | ON_I64,
         .attrs = ATTRS(attrs, {ATTR(attrs, out_type, ATTR_ENUM), .names = index_datatype_names,
                                .optional = true,

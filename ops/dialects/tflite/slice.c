@@ -59,7 +59,7 @@ const op_def tflite_slice[] = {
         .meaning = "slice_by_size",
         .inputs = PORTS({"input"}, {"begin", TYPE_U, PORT_VALUE}, {"size", TYPE_U, PORT_VALUE}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_U32 | ON_BOOL,
+        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_U32 | ON_BOOL | ON_BYTES,
                           .may_be_quantized = TFLITE_CODES},
         .types[TYPE_U].accepted = ON_I32 | ON_I64,
         .infer = tflite_infer_box,

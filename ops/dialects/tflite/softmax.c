@@ -20,7 +20,7 @@ bool tflite_infer_softmax(op_ctx *ctx, op_node *node)
     tensor *out = &node->out[0];
     if (out->dtype != DT_I16 || !dtype_in(in->dtype, TFLITE_BYTES))
         out->dtype = in->dtype;
-    if (out->dtype != DT_F32 && !tensor_is_quantized(out))
+    if (!dtype_is_float(out->dtype) && !tensor_is_quantized(out))
         out->quant = usual_quantization(in->dtype, out->dtype);
     return require_rank_between(ctx, in, 1, MAX_RANK) && infer_like_input(ctx, node);
 }
@@ -29,7 +29,7 @@ bool tflite_softmax_plan(op_ctx *ctx, const op_node *node, op_plan *plan, softma
 {
     const tensor *in = &node->in[0];
     float beta = ((const softmax_options *)node->attrs)->beta;
-    if (in->dtype == DT_F32)
+    if (dtype_is_float(in->dtype))
         return softmax_plan(ctx, node, plan, (softmax_spec){1u << (in->shape.rank - 1), beta});
     return (in->dtype != DT_I16 || require_symmetric_int16(ctx, node)) &&
            softmax_codes_plan(ctx, node, plan, beta, rules);
@@ -43,7 +43,7 @@ void tflite_propose_softmax(op_draft *draft)
     draft_set_real(draft, "beta", o ? o->beta : 1);
     bool widens = out->dtype == DT_I16 && dtype_in(in->dtype, TFLITE_BYTES) && !draft->is_example;
     out->dtype = widens ? DT_I16 : in->dtype;
-    out->quant = in->dtype == DT_F32 ? in->quant : usual_quantization(in->dtype, out->dtype);
+    out->quant = dtype_is_float(in->dtype) ? in->quant : usual_quantization(in->dtype, out->dtype);
 }
 
 bool require_usual_softmax_output(op_ctx *ctx, const op_node *node)

@@ -48,7 +48,7 @@ const op_def tflite_squeeze[] = {
         .meaning = "squeeze",
         .inputs = PORTS({"input"}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = ON_ALL, .may_be_quantized = TFLITE_CODES},
+        .types[TYPE_T] = {.accepted = ON_ALL | ON_COMPOUND, .may_be_quantized = TFLITE_CODES},
         .attrs = ATTRS(attrs, {ATTR(attrs, squeeze_dims, ATTR_INTS), .optional = true,
                                .doc = "The axes to drop. If there are none, all of size 1."}),
         .infer = tflite_infer_squeeze,

@@ -210,7 +210,7 @@ const op_def tflite_strided_slice[] = {
         .prepare = tflite_prepare_slice,
         .propose = tflite_propose_slice,
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
-        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_BOOL | ON_U32,
+        .types[TYPE_T] = {.accepted = TFLITE_NUMBERS | ON_BOOL | ON_U32 | ON_BYTES,
                           .may_be_quantized = TFLITE_CODES},
         .attrs = ATTRS(slice_options, TFLITE_SLICE_MASKS,
                        {ATTR(slice_options, offset, ATTR_BOOL), .fallback = "false",

@@ -3,7 +3,7 @@
 
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return node->in[0].dtype == DT_F32
+    return dtype_is_float(node->in[0].dtype)
                ? kernel_plan(ctx, node, plan, KERNEL(ctx->isa, hyperbolic_tangent))
                : s_curve_plan(ctx, node, plan, CURVE_TANH);
 }

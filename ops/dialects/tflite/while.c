@@ -3,13 +3,9 @@
 #include "ops/core/control_flow.h"
 #include "ops/dialects/tflite/shared/tflite.h"
 
-typedef struct {
-    int64_t cond_subgraph_index, body_subgraph_index;
-} attrs;
-
-static bool infer(op_ctx *ctx, op_node *node)
+bool tflite_infer_while(op_ctx *ctx, op_node *node)
 {
-    const attrs *a = node->attrs;
+    const while_options *a = node->attrs;
     size_t count = passed_count(node, 0);
     if (count != node->output_count)
         return fail(ctx, ERR_INPUT_COUNT, "/outputs", "it has %zu input%s, but %zu output%s", count,
@@ -23,7 +19,7 @@ static bool infer(op_ctx *ctx, op_node *node)
     return body && require_passed_inputs(ctx, node, 0);
 }
 
-static bool test_condition(op_ctx *ctx, const attrs *a, const held_tensor *values,
+static bool test_condition(op_ctx *ctx, const while_options *a, const held_tensor *values,
                            held_tensor *verdict, bool *holds)
 {
     return ctx->session->invoke(ctx, (size_t)a->cond_subgraph_index, values, verdict) &&
@@ -32,7 +28,7 @@ static bool test_condition(op_ctx *ctx, const attrs *a, const held_tensor *value
 
 /* The runtime copies the body's outputs over its inputs one by one. So an output that is only an
  * earlier input gets that input's next value, not its last. */
-static bool pass_on_in_order(op_ctx *ctx, const attrs *a, held_tensor *results)
+static bool pass_on_in_order(op_ctx *ctx, const while_options *a, held_tensor *results)
 {
     const subgraph_outline *body = &ctx->session->subgraphs[a->body_subgraph_index];
     for (size_t i = 0; i < body->output_count; i++) {
@@ -45,7 +41,7 @@ static bool pass_on_in_order(op_ctx *ctx, const attrs *a, held_tensor *results)
 
 static bool run_loop(op_ctx *ctx, const op_node *node, bool passes_in_order)
 {
-    const attrs *a = node->attrs;
+    const while_options *a = node->attrs;
     held_tensor *values = pass_inputs(ctx, node, 0, 0), verdict = {0};
     held_tensor *results = ctx_zeroed(ctx, node->output_count, sizeof *results);
     bool goes_on;
@@ -98,9 +94,9 @@ const op_def tflite_while[] = {
         .inputs = PORTS({"input", TYPE_T, PORT_PASSES_VALUES}),
         .outputs = PORTS({"output", TYPE_T, PORT_PASSES_VALUES}),
         .types[TYPE_T] = {ON_EVERY_VALUE},
-        .attrs = ATTRS(attrs, {ATTR(attrs, cond_subgraph_index, ATTR_INT)},
-                       {ATTR(attrs, body_subgraph_index, ATTR_INT)}),
-        .infer = infer,
+        .attrs = ATTRS(while_options, {ATTR(while_options, cond_subgraph_index, ATTR_INT)},
+                       {ATTR(while_options, body_subgraph_index, ATTR_INT)}),
+        .infer = tflite_infer_while,
         .prepare = prepare,
     },
     {0},

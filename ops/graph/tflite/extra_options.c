@@ -93,6 +93,21 @@ static bool read_custom_options(tflite_reader *r, fb_vector bytes, graph_node *n
            set_problem(r->ctx, node, ERR_MODEL, "its custom options are no FlexBuffer map");
 }
 
+/* MediaPipe stores a C struct: the padding, in which SAME is 1, and the strides. */
+static bool read_mediapipe_options(tflite_reader *r, fb_vector bytes, graph_node *node)
+{
+    int32_t fields[3];
+    if (bytes.count < sizeof fields)
+        return set_problem(r->ctx, node, ERR_MODEL, "its custom options are too short");
+    memcpy(fields, fb_bytes(bytes), sizeof fields);
+    const attr_value values[] = {{"padding", VALUE_INT, .integer = (int64_t)fields[0] - 1},
+                                 {"stride_w", VALUE_INT, .integer = fields[1]},
+                                 {"stride_h", VALUE_INT, .integer = fields[2]}};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        node->attrs[node->attr_count++] = values[i];
+    return true;
+}
+
 static bool read_intermediates(tflite_reader *r, fb_vector list, const graph *g, graph_node *node)
 {
     double *scales = ctx_zeroed(r->ctx, list.count, sizeof *scales);
@@ -130,6 +145,8 @@ bool read_extra_options(tflite_reader *r, fb_table table, const graph *g, graph_
     if (!attrs)
         return false;
     node->attrs = memcpy(attrs, node->attrs, node->attr_count * sizeof *attrs);
+    if (has_options && strcmp(node->op_name, "tflite.Convolution2DTransposeBias") == 0)
+        return read_mediapipe_options(r, bytes, node);
     return has_options ? read_custom_options(r, bytes, node)
                        : read_intermediates(r, intermediates, g, node);
 }

@@ -45,10 +45,10 @@ def near_a_tie(steps, within):
 @explains(TFLITE_BUILDS, "QUANTIZE")
 def conversion_overflows(d):
     """NaN, or more than 2^31 steps: the conversion to INT32 is undefined. opserve saturates."""
-    if d.inputs[0].dtype != np.float32:
+    if d.inputs[0].dtype.kind != "f":
         return False
     scale, _ = quantization(d.case["outputs"][0], d.ours.shape)
-    steps = d.inputs[0] / scale
+    steps = d.inputs[0].astype(np.float32) / scale
     return np.isnan(steps) | (abs(steps) >= 2**31 - 2**16) & saturates(d, steps)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from tensors import to_array, to_tensor
 
-from . import circle_own, tflite
+from . import circle_own, tflite, tflite_layers
 
 DIALECT = "circle"
 ARITHMETICS = ["reference"]
@@ -38,6 +38,16 @@ def with_spread_exponent(case):
     return case | {"inputs": [to_tensor(array) for array in arrays]}
 
 
+def from_zero_state(case):
+    """ONE clears the state before each run."""
+    states = tflite_layers.state_positions(case)
+    inputs = [
+        t | {"data": [0] * len(t["data"])} if position in states else t
+        for position, t in enumerate(case["inputs"])
+    ]
+    return case | {"inputs": inputs}
+
+
 def run(case):
     if case["op"] in circle_own.FORMULAS:
         return circle_own.run(case)
@@ -47,7 +57,7 @@ def run(case):
         case = case | {"arithmetic": "optimized"}
     if case["op"] in LAYERS and case["inputs"][1]["datatype"] == "INT16":
         return replace(tflite.run(with_byte_weights(case)), model=None)
-    answer = tflite.run(case)
+    answer = tflite.run(from_zero_state(case))
     # For these operators a .circle file differs from a .tflite file only in its identifier.
     content = answer.model.content.replace(b"TFL3", b"CIR0", 1)
     return replace(answer, model=replace(answer.model, suffix=".circle", content=content))

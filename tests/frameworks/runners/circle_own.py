@@ -34,7 +34,22 @@ def rope(x, sines, cosines, mode="GPT_NEOX"):
     return x * cosines[0, 0, 0] + np.concatenate([-second, first], -1) * sines[0, 0, 0]
 
 
-FORMULAS = {"circle.InstanceNorm": instance_norm, "circle.RmsNorm": rms_norm, "circle.RoPE": rope}
+def gru(x, weights, bias, state_weights, state_bias, state, **_):
+    h = state.ravel().astype(np.float64)
+    for row in x[:, 0]:
+        of_x = np.split(weights @ row.astype(np.float64) + (0 if bias is None else bias), 3)
+        of_h = np.split(state_weights @ h + (0 if state_bias is None else state_bias), 3)
+        kept, reset = (1 / (1 + np.exp(-of_x[gate] - of_h[gate])) for gate in (0, 1))
+        h = kept * h + (1 - kept) * np.tanh(of_x[2] + reset * of_h[2])
+    return h.reshape(state.shape)
+
+
+FORMULAS = {
+    "circle.GRU": gru,
+    "circle.InstanceNorm": instance_norm,
+    "circle.RmsNorm": rms_norm,
+    "circle.RoPE": rope,
+}
 
 
 def run(case):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import Answer, Model, tflite_model
+from . import Answer, Model, tflite_layers, tflite_model
 
 RESOLVERS = {
     "reference": ("BUILTIN_REF", "reference kernels"),
@@ -17,6 +17,7 @@ def as_file(schema, case):
 
 
 def interpret(api, schema, package, kernels, case):
+    kernels = "xnnpack" if tflite_layers.is_mediapipes(case) else kernels
     resolver, description = RESOLVERS[kernels]
     model = as_file(schema, case)
     try:
@@ -42,9 +43,10 @@ def interpret(api, schema, package, kernels, case):
 
 
 def read_output(interpreter, details):
+    dtype = object if details["dtype"] is np.bytes_ else details["dtype"]
     if 0 in details["shape"]:  # get_tensor refuses a tensor without bytes.
-        return np.empty(details["shape"], details["dtype"])
-    return np.asarray(interpreter.get_tensor(details["index"]))
+        return np.empty(details["shape"], dtype)
+    return np.asarray(interpreter.get_tensor(details["index"]), object if dtype is object else None)
 
 
 def is_delegated(interpreter):

@@ -32,8 +32,15 @@ def state_positions(case):
 def custom_code(case):
     """The name of a custom operator, or None. Those of the builtin ones are all capitals."""
     name = case["op"].split(".")[-1]
-    is_custom = folded(name).startswith(("signal", "tflite"))
+    is_custom = folded(name).startswith(
+        ("signal", "tflite", "audiospectrogram", "mfcc", "convolution2d")
+    )
     return name if is_custom else None
+
+
+def is_mediapipes(case):
+    """Only XNNPACK has a kernel for such an operator, and its options are a C struct."""
+    return case["op"] == "tflite.Convolution2DTransposeBias"
 
 
 def builtin_attributes(case):
@@ -43,6 +50,11 @@ def builtin_attributes(case):
 
 def stored_bytes(array):
     """Integers of fewer than 8 bits are packed, the first in the lowest bits."""
+    if array.dtype == object:  # The count of strings, where each starts and ends, and their bytes.
+        ends = np.cumsum([4 * (array.size + 2), *map(len, array.flat)])
+        return np.frombuffer(
+            np.int32([array.size, *ends]).tobytes() + b"".join(array.flat), np.uint8
+        )
     if array.dtype not in (ml_dtypes.int4, ml_dtypes.int2):
         return np.frombuffer(array.tobytes(), np.uint8)
     width = ml_dtypes.iinfo(array.dtype).bits
@@ -116,3 +128,8 @@ def complete(schema, model, case):
         is_generic = folded(case["op"]) in ("signalrfft", "signalirfft", "signaloverlapadd")
         typed = {"T": graph.tensors[0].type} if is_generic else {}
         operator.customOptions = list(flexbuffers.Dumps(attributes | typed))
+    if is_mediapipes(case):
+        padding = 1 + ["SAME", "VALID"].index(attributes.get("padding", "SAME"))
+        strides = [attributes.get(name, 1) for name in ("stride_w", "stride_h")]
+        fields = np.int32([padding, *strides, 0, 0])
+        operator.customOptions = list(fields.tobytes())

@@ -17,6 +17,7 @@ SHARED_OPTIONS = {
     "minimum": "maximumminimum",
     **dict.fromkeys(("mean", "sum", "reduceprod", "reducemax", "reducemin"), "reducer"),
     **dict.fromkeys(("reduceany", "reduceall"), "reducer"),
+    **dict.fromkeys(("multinomial", "randomuniform", "randomstandardnormal"), "random"),
     **tflite_layers.OPTIONS_TABLES,
 }
 ENUMS = {
@@ -24,6 +25,9 @@ ENUMS = {
     "fused_activation_function": "ActivationFunctionType",
     "weights_format": "FullyConnectedOptionsWeightsFormat",
     "kernel_type": "LSTMKernelType",
+    "type": "LSHProjectionType",
+    "combiner": "CombinerType",
+    "reduce_function": "ReduceWindowFunction",
     "mode": "MirrorPadMode",
     **dict.fromkeys(("output_type", "out_type", "idx_out_type"), "TensorType"),
     **dict.fromkeys(("in_data_type", "out_data_type", "quantized_bias_type"), "TensorType"),
@@ -44,6 +48,15 @@ DATA_POSITIONS = {"transposeconv": 2, "conv3dtranspose": 2, "split": 1, "fill": 
 
 def fed_positions(case):
     """The inputs that are set before each run; the others are stored in the model."""
+    return [i for i in varying_positions(case) if not is_scalar_string(case["inputs"][i])]
+
+
+def is_scalar_string(tensor):
+    """The Python interpreter cannot be given every such one."""
+    return datatype_of(tensor) == "BYTES" and tensor.get("shape") == []
+
+
+def varying_positions(case):
     op = folded(case["op"])
     is_hybrid = op == "batchmatmul" and datatype_of(case["inputs"][0]) == "FP32" != datatype_of(
         case["inputs"][1]
@@ -65,6 +78,7 @@ def member(namespace, name):
 
 
 def enum_value(enum, name):
+    name = "STRING" if name == "BYTES" else name
     return getattr(
         enum, member(enum, name.upper().replace("FP", "FLOAT").replace("BF16", "BFLOAT16")) or name
     )
@@ -87,19 +101,21 @@ def make_tensor(schema, tensor, name):
 
 def set_options(schema, operator, case):
     op = folded(case["op"])
-    table = member(schema.BuiltinOptions, SHARED_OPTIONS.get(op, op) + "options")
+    union = "BuiltinOptions2" if op == "reducewindow" else "BuiltinOptions"
+    table = member(getattr(schema, union), SHARED_OPTIONS.get(op, op) + "options")
     if table:
-        operator.builtinOptionsType = getattr(schema.BuiltinOptions, table)
-        operator.builtinOptions = getattr(schema, table + "T")()
+        options = getattr(schema, table + "T")()
+        setattr(operator, member(operator, union + "Type"), getattr(getattr(schema, union), table))
+        setattr(operator, member(operator, union), options)
     for name, value in tflite_layers.builtin_attributes(case).items():
-        option = table and member(operator.builtinOptions, name)
+        option = table and member(options, name)
         if not option:
             raise ValueError(f"the schema has no option {name} for {case['op']}")
         if isinstance(value, str):
             value = (
                 enum_value(getattr(schema, ENUMS[name]), value) if name in ENUMS else float(value)
             )
-        setattr(operator.builtinOptions, option, value)
+        setattr(options, option, value)
 
 
 def build(schema, case):

@@ -1,12 +1,15 @@
 #include <math.h>
 
 #include "ops/dialects/tflite/shared/comparison.h"
+#include "ops/families/strings.h"
 #include "ops/kernels/logic.h"
 
 enum { FRACTION_BITS = 8 };
 
 bool plain_comparison_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (node->in[0].dtype == DT_BYTES)
+        return string_equality_plan(ctx, node, plan, node->def->variant == IS_NOT_EQUAL);
     const row_kernel *const kernels[] = {
         [IS_EQUAL] = KERNEL(ctx->isa, is_equal),
         [IS_NOT_EQUAL] = KERNEL(ctx->isa, is_not_equal),

@@ -13,14 +13,21 @@ bool extremum_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_ke
     return elementwise_plan(ctx, node, plan, &spec);
 }
 
+float_range fused_half_range(int activation)
+{
+    const float largest = 65504;
+    const float_range open = open_float_range(activation);
+    return (float_range){fmaxf(open.min, -largest), fminf(open.max, largest)};
+}
+
 bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_kernel *kernel,
                   int activation)
 {
     const dtype type = node->in[0].dtype;
     const float_range open = open_float_range(activation);
-    const float_range real = fused_float_range(activation);
+    const float_range real = (type == DT_F16 ? fused_half_range : fused_float_range)(activation);
     clamp_args args = {real.min, real.max};
-    if (type != DT_F32) {
+    if (!dtype_is_float(type)) {
         /* As in TensorFlow Lite, UINT32 takes -1 for its highest value. */
         args.low_integer = isinf(open.min) ? dtype_min(type) : (int64_t)open.min;
         args.high_integer = isinf(open.max) ? (int64_t)dtype_max(type) : (int64_t)open.max;

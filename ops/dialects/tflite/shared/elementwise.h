@@ -32,3 +32,6 @@ bool clamped_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const row_ker
 
 /* RELU and its bounded forms. NaN and -0 pass. Codes are rescaled, then clamped. */
 bool relu_plan(op_ctx *ctx, const op_node *node, op_plan *plan, int activation);
+
+/* fused_float_range, with its open ends at the largest FP16. */
+float_range fused_half_range(int activation);

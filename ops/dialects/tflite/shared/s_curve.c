@@ -127,8 +127,8 @@ void draft_s_curve(op_draft *draft, s_curve curve)
     tensor *out = &draft->out[0];
     if (out->dtype == DT_I16)
         draft_quantize(draft, out, 0x1p-15, 0);
-    else if (out->dtype != DT_F32 && curve == CURVE_LOGISTIC)
+    else if (!dtype_is_float(out->dtype) && curve == CURVE_LOGISTIC)
         draft_quantize(draft, out, 0x1p-8, dtype_min(out->dtype));
-    else if (out->dtype != DT_F32 && !rng_one_in(draft->rng, 4))
+    else if (!dtype_is_float(out->dtype) && !rng_one_in(draft->rng, 4))
         draft_quantize(draft, out, 0x1p-7, dtype_min(out->dtype) + 128);
 }

@@ -1,24 +1,20 @@
 #include "ops/dialects/tflite/shared/signal_fft.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-#include "ops/dialects/tflite/shared/real_fft.h"
-
-enum { WORK_PER_POINT_AND_STAGE = 16 };
-
-static double row_work(int64_t length)
-{
-    return WORK_PER_POINT_AND_STAGE * (double)length * ilogb((double)length);
-}
+#include "ops/dialects/tflite/shared/fft/fft.h"
 
 bool infer_signal_fft(op_ctx *ctx, op_node *node)
 {
     const int64_t length = ((const fft_options *)node->attrs)->fft_length,
                   given = last_size(node->in);
     const bool is_inverse = node->def->variant == INVERSE_FFT;
-    if (length < 4 || (length & (length - 1)) != 0)
+    if (length < 4 || !is_fft_length(length))
         return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", "fft_length",
-                        "opserve lacks fft_length %" PRId64 "; give a power of two, 4 or more",
+                        "opserve lacks fft_length %" PRId64
+                        "; give an even one, 4 or more, that has no "
+                        "prime factor above 5",
                         length);
     if (!require_rows(ctx, node->in))
         return false;
@@ -26,52 +22,55 @@ bool infer_signal_fft(op_ctx *ctx, op_node *node)
         return fail_shape(ctx, node->in, "input has rows of %" PRId64 "; give %s%" PRId64, given,
                           is_inverse ? "" : "at most ", is_inverse ? length + 2 : length);
     node->out[0].shape = with_last_size(node->in, is_inverse ? length : length + 2);
-    node->work = (double)tensor_count(node->out) / (double)length * row_work(length);
+    node->work = (double)tensor_count(node->out) / (double)length * fft_work(length);
     return true;
 }
 
 typedef struct {
     const op_node *node;
-    const real_fft *fft;
-    fft_point *scratch; /* for each worker: the input, the output and the transform's own */
+    real_fft fft;
+    size_t room;   /* the bytes of a spectrum */
+    char *scratch; /* for each worker: a padded row, and the transform's own */
 } fft_job;
 
-static void store(const fft_job *job, size_t index, double value)
+/* Integers have been divided by the length on their way. */
+static void finish_floats(const real_fft *fft, float *values, size_t count)
 {
-    const tensor *out = job->node->out;
-    const float divisor = job->fft->is_inverse ? (float)(2 * job->fft->half) : 1;
-    if (out->dtype == DT_F32)
-        ((float *)out->data)[index] = settled_f32((float)value / divisor);
-    else
-        element_set_bits(out->dtype, out->data, index, (uint64_t)(int64_t)value);
+    const float length = (float)(2 * fft->half);
+    for (size_t i = 0; fft->is_inverse && i < count; i++)
+        values[i] /= length;
+    for (size_t i = 0; i < count; i++)
+        values[i] = settled_f32(values[i]);
 }
 
 static void transform_rows(void *state, size_t begin, size_t end, size_t worker)
 {
     const fft_job *job = state;
-    const tensor *input = job->node->in;
-    const size_t bins = job->fft->half + 1;
-    const size_t given = (size_t)last_size(input), made = (size_t)last_size(job->node->out);
-    fft_point *in = job->scratch + 3 * bins * worker, *out = in + bins;
+    const real_fft *fft = &job->fft;
+    const tensor *input = job->node->in, *output = job->node->out;
+    const size_t size = dtype_size(input->dtype), made = (size_t)last_size(output);
+    const size_t given = (size_t)last_size(input) * size;
+    char *padded = job->scratch + 2 * job->room * worker;
+    memset(padded + given, 0, job->room - given);
     for (size_t row = begin; row < end; row++) {
-        for (size_t i = 0; i < bins; i++)
-            in[i] =
-                (fft_point){2 * i < given ? tensor_real(input, row * given + 2 * i) : 0,
-                            2 * i + 1 < given ? tensor_real(input, row * given + 2 * i + 1) : 0};
-        (job->fft->is_inverse ? real_fft_inverse : real_fft_forward)(job->fft, in, out, out + bins);
-        for (size_t i = 0; i < made; i++)
-            store(job, row * made + i, i % 2 == 0 ? out[i / 2].re : out[i / 2].im);
+        void *out = (char *)output->data + row * made * size;
+        memcpy(padded, (const char *)input->data + row * given, given);
+        (fft->is_inverse ? fft->run->inverse : fft->run->forward)(fft, padded, out,
+                                                                  padded + job->room);
+        if (output->dtype == DT_F32)
+            finish_floats(fft, out, made);
     }
 }
 
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
-    const real_fft *fft = state;
-    fft_job job = {node, fft,
-                   ctx_alloc(ctx, ctx_workers(ctx), 3 * (fft->half + 1) * sizeof(fft_point))};
+    fft_job job = {node, *(const real_fft *)state};
+    job.fft.ctx = ctx;
+    job.room = 2 * (job.fft.half + 1) * dtype_size(node->in->dtype);
+    job.scratch = ctx_alloc(ctx, ctx_workers(ctx), 2 * job.room);
     return job.scratch &&
            parallel_for(ctx, tensor_count(node->out) / (size_t)last_size(node->out),
-                        (size_t)row_work(2 * (int64_t)fft->half), transform_rows, &job);
+                        (size_t)fft_work(2 * (int64_t)job.fft.half), transform_rows, &job);
 }
 
 bool prepare_signal_fft(op_ctx *ctx, const op_node *node, op_plan *plan)

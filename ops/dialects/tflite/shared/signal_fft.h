@@ -14,8 +14,8 @@ typedef struct {
 } fft_options;
 
 #define FFT_LENGTH_ATTR                                                                            \
-    SIGNAL_ATTR(fft_options, fft_length, 2, LONGEST_FFT, "8|4|16|32|64",                           \
-                "A power of two, 4 or more.")
+    SIGNAL_ATTR(fft_options, fft_length, 2, LONGEST_FFT, "8|4|16|32|64|6|10|12|30|50|18|60",       \
+                "Even, 4 or more, and with no prime factor above 5.")
 #define FFT_TOLERANCE WITHIN(1e-5, 1e-5)
 
 bool infer_signal_fft(op_ctx *ctx, op_node *node);
