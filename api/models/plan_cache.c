@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "ops/graph/rewrite.h"
-
 #include "ops/runtime/habits.h"
 
 struct plan_cache {

@@ -70,7 +70,8 @@ static void count_reads(graph_editor *e, edited_node *reader)
 static void note_constant_outputs(graph_editor *e, const edited_node *writer)
 {
     const graph_node *node = &writer->node;
-    bool is_constant = !writer->stays_unfolded && !writer->is_refused && !node_uses_session(node);
+    bool is_constant = !writer->stays_unfolded && !writer->is_refused && !node_uses_session(node) &&
+                       !node_is_random(node);
     for (size_t i = 0; i < node->input_count; i++)
         is_constant &= node->inputs[i] == NOWHERE || e->links[node->inputs[i]].is_constant;
     for (size_t i = 0; i < node->output_count; i++)

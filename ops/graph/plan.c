@@ -120,7 +120,7 @@ static bool plan_nodes(planner *p, graph_plan *plan)
 static bool gives_constants(const graph_plan *plan, const graph_node *node)
 {
     const graph_plan *inner = plan->rewritten;
-    if (node->problem || node_uses_session(node))
+    if (node->problem || node_uses_session(node) || node_is_random(node))
         return false;
     if (inner->steps[inner->graph->tensors[node->outputs[0]].producer].kind == STEP_FOLDED)
         return true;

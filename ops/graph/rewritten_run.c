@@ -45,7 +45,7 @@ static bool has_stand_ins(const graph_plan *plan, const run_request *request, si
     const graph_node *node = &plan->graph->nodes[index];
     for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
         if (*t != NOWHERE && request->stand_ins && request->stand_ins[*t].data)
-            return plan_refusal(plan, index) != NULL;
+            return plan_refusal(plan, index) || node_is_random(node);
     return false;
 }
 

@@ -5,8 +5,9 @@ bool blame_node(op_ctx *ctx, const graph *g, size_t index)
     error_code code = ctx->error.code;
     bool is_the_files = code == ERR_ATTRIBUTE || code == ERR_DATATYPE || code == ERR_QUANTIZATION ||
                         code == ERR_INPUT_COUNT;
-    return fail(ctx, is_the_files ? ERR_MODEL : code, "/model", "node %zu: %s",
-                node_number(g, index), ctx->error.message);
+    const node_moment moment = moment_of(g, index);
+    return fail(ctx, is_the_files ? ERR_MODEL : code, "/model", "node %zu%s: %s", moment.node,
+                moment_phrase(moment).text, ctx->error.message);
 }
 
 const op_def *node_version(const graph_node *node)

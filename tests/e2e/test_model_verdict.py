@@ -246,7 +246,12 @@ def test_no_arithmetic_fits_through_nodes_that_it_did_not_run(tmp_path):
     model = Model(tmp_path, x, node("QLinearMatMul", inputs, "y"), s=F(1), t=F(16.5), z=np.uint8(0))
     reply = model.compare({"y": np.uint8([[5]])}, 'arithmetic={"rounding": "floor"}')
     whole = [cause["name"] for cause in reply["causes"] if "whole model" in cause["detail"]]
-    assert blamed(reply) == 0 and whole == ["reference"]
+    assert blamed(reply) == 0 and whole == [
+        "reference",
+        "onnxruntime",
+        "onnxruntime-avx2",
+        "onnxruntime-arm64",
+    ]
 
 
 def test_a_number_is_an_index_before_it_is_a_name(tmp_path):

@@ -1,4 +1,4 @@
-/* What real runtimes are known to do, where opserve follows the specification instead. */
+/* What MindSpore's kernels are known to do, where opserve follows the specification instead. */
 #pragma once
 
 #include "ops/core/schema.h"

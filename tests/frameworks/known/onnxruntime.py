@@ -1,0 +1,23 @@
+"""Where the onnxruntime arithmetics keep the reference's NaN, infinities and signed zeros."""
+
+from dataclasses import replace
+
+from . import EXPLANATIONS, covered_by, explains, folded
+
+# These excuse the reference. The arithmetics must reproduce what they describe.
+FOLLOWED = {
+    "negative_same_padding",
+    "saturated_pairs",
+    "sign_of_a_16_bit_nan",
+}
+
+
+@explains("onnxruntime")
+def as_for_the_reference(d):
+    """A difference that is explained between onnxruntime and the reference too."""
+    covered, same = False, replace(d, framework="onnx")
+    for frameworks, ops, is_for_misfits, predicate in EXPLANATIONS:
+        applies = "onnx" in frameworks and (not ops or folded(d.case["op"]) in ops)
+        if applies and not is_for_misfits and predicate.__name__ not in FOLLOWED:
+            covered = covered | covered_by(predicate, same)
+    return covered
