@@ -133,6 +133,21 @@ void diagnosis_into(api_reply *reply, json_t *object, const diagnosis *d)
                             case_json(reply, &d->next->run.call, &d->next->run.node));
 }
 
+/* Names the runtimes that give a whole dump on one line, and gives the last of them. */
+static const finding *runtimes_text(byte_chain *text, const finding *first, const finding *end)
+{
+    const finding *f = first;
+    for (; f < end && f->is_whole_model; f++) {
+        chain_text(text, f == first ? "  " : ", ");
+        chain_text(text, f->name);
+    }
+    text_line(text, ": %s",
+              f - first == 1
+                  ? first->detail.text
+                  : "The whole model in each of these gives every tensor that you sent.");
+    return f - 1;
+}
+
 static void findings_text(byte_chain *text, const char *heading, const findings *list)
 {
     if (list->count == 0)
@@ -140,7 +155,9 @@ static void findings_text(byte_chain *text, const char *heading, const findings 
     chain_text(text, "\n");
     text_line(text, "%s", heading);
     for (const finding *f = list->items; f < list->items + list->count; f++) {
-        if (f->mismatches > 0)
+        if (f->is_whole_model)
+            f = runtimes_text(text, f, list->items + list->count);
+        else if (f->mismatches > 0)
             text_line(text, "  %s explains %zu of the mismatches, and leaves %zu: %s", f->name,
                       f->explained, f->mismatches, detail_of(text->ctx, f));
         else

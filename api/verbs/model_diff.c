@@ -1,23 +1,33 @@
 /* The model as the case runs it, against the whole model in each named arithmetic. */
 #include <math.h>
+#include <string.h>
 
-#include "api/reports/model.h"
+#include "api/models/survey.h"
+#include "api/models/unrolled_call.h"
+#include "api/reports/model_diff.h"
 #include "api/verb.h"
+#include "ops/graph/scratch.h"
 #include "ops/runtime/arithmetics.h"
 #include "ops/verify/match.h"
 
 typedef struct {
-    size_t mismatches, first;
-    double worst;
-} gap;
+    model_call base;
+    const bool *wanted;
+    runtime_survey runtimes;
+    divergence *found; /* by runtime */
+    tensor **outputs; /* by runtime that leads a group: copies of the tensors that the case lists */
+    op_ctx keeper;    /* for those copies */
+} diff_job;
 
-static gap measure_gap(const tensor *ours, const tensor *theirs)
+static tensor_gap measure_gap(const tensor *ours, const tensor *theirs)
 {
     const op_tolerance equal_bits = {0};
     size_t count = tensor_count(ours);
     if (!shape_equal(&ours->shape, &theirs->shape))
-        return (gap){count, 0, INFINITY};
-    gap found = {.first = next_mismatch(&equal_bits, ours, theirs, 0)};
+        return (tensor_gap){count, 0, INFINITY, true};
+    tensor_gap found = {.first = count, .is_measured = true};
+    if (ours->data != theirs->data)
+        found.first = next_mismatch(&equal_bits, ours, theirs, 0);
     for (size_t i = found.first; i < count; i++) {
         if (ulp_distance(ours->dtype, ours->data, theirs->data, i) == 0)
             continue;
@@ -27,38 +37,21 @@ static gap measure_gap(const tensor *ours, const tensor *theirs)
     return found;
 }
 
-/* What outlasts the other run's tensors. */
-typedef struct {
-    gap *gaps; /* by tensor */
-    bool *fell_back;
-    uint64_t their_element; /* at the first difference */
-    size_t first;           /* the tensor in which that lies, or NOWHERE */
-    bool is_match;          /* nothing differs, and no node of either run fell back */
-} divergence;
-
-static bool run_other(api_ctx *api, const model_call *base, const bool *wanted,
-                      const arithmetic_def *arithmetic, divergence *d)
+static void measure_gaps(const diff_job *job, const model_call *other, divergence *d)
 {
-    op_ctx *ctx = &api->op;
+    const model_call *base = &job->base;
     const graph *g = base->graph;
-    model_call other;
-    *d = (divergence){ctx_zeroed(ctx, g->tensor_count, sizeof(gap)),
-                      ctx_zeroed(ctx, g->node_count, sizeof(bool)), .first = NOWHERE};
-    arena_mark before = ctx->arena->top;
-    if (!d->gaps || !d->fell_back || !model_run_in(api, base, arithmetic, wanted, true, &other)) {
-        arena_rewind(ctx->arena, before);
-        return false;
-    }
     bool has_fallbacks = false;
     for (size_t index = 0; index < g->node_count; index++) {
         const graph_node *node = &g->nodes[index];
-        d->fell_back[index] = other.result.fell_back[index];
+        d->fell_back[index] = other->result.fell_back[index];
         has_fallbacks |= d->fell_back[index] || base->result.fell_back[index];
         for (size_t i = 0; base->result.ran[index] && i < node->output_count; i++) {
             size_t t = node->outputs[i];
-            if (t == NOWHERE)
+            if (t == NOWHERE || !(job->wanted[t] || (plan_keeps_tensor(base->plan, t) &&
+                                                     plan_keeps_tensor(other->plan, t))))
                 continue;
-            const tensor *theirs = &other.result.values[t];
+            const tensor *theirs = &other->result.values[t];
             d->gaps[t] = measure_gap(&base->result.values[t], theirs);
             if (d->first != NOWHERE || d->gaps[t].mismatches == 0 || tensor_count(theirs) == 0)
                 continue;
@@ -67,114 +60,119 @@ static bool run_other(api_ctx *api, const model_call *base, const bool *wanted,
         }
     }
     d->is_match = d->first == NOWHERE && !has_fallbacks;
-    arena_rewind(ctx->arena, before);
-    return ctx_check_time(ctx);
 }
 
-static json_t *first_difference_json(const model_call *base, const divergence *d, const char *name,
-                                     byte_chain *text)
+static bool have_same_gaps(const graph *g, const divergence *a, const divergence *b)
 {
-    const tensor *ours = &base->result.values[d->first];
-    size_t index = d->gaps[d->first].first;
-    tensor theirs = {.dtype = ours->dtype, .data = (void *)&d->their_element};
-    shape at = coordinates_of(ours, index);
-    text_line(text, "%s first parts at %s, element %s: %s against %s.", name,
-              node_phrase(base->graph, base->graph->tensors[d->first].producer).text,
-              shape_phrase(&at).text, element_phrase(&theirs, 0).text,
-              element_phrase(ours, index).text);
-    json_t *object = site_json(base->graph, d->first);
-    json_object_update(object, json_pack("{sI so so so}", "index", (json_int_t)index, "coordinates",
-                                         json_shape(&at), "baseline",
-                                         json_element(ours->dtype, ours->data, index), "value",
-                                         json_element(theirs.dtype, theirs.data, 0)));
-    return object;
+    for (size_t t = 0; t < g->tensor_count; t++)
+        if (a->gaps[t].mismatches != b->gaps[t].mismatches ||
+            a->gaps[t].worst != b->gaps[t].worst ||
+            (a->gaps[t].mismatches > 0 && a->gaps[t].first != b->gaps[t].first))
+            return false;
+    return memcmp(a->fell_back, b->fell_back, g->node_count * sizeof(bool)) == 0;
 }
 
-static json_t *divergence_json(const model_call *base, const divergence *d, const char *name,
-                               byte_chain *text)
+/* Two runtimes agree if they give the same outputs, and part from the base alike at every node. */
+static bool agrees_with(const diff_job *job, size_t leader, size_t index, const tensor *values)
 {
-    const graph *g = base->graph;
-    if (d->first == NOWHERE)
-        text_line(text,
-                  d->is_match ? "%s gives the same bits at every node."
-                              : "%s cannot be judged: no node differs, but not all ran as asked.",
-                  name);
-    json_t *first = d->first == NOWHERE ? json_null() : first_difference_json(base, d, name, text);
-    json_t *layers = json_array();
-    for (size_t index = 0; d->first != NOWHERE && index < g->node_count; index++) {
-        size_t t = base->result.ran[index] ? g->nodes[index].outputs[0] : NOWHERE;
-        if (t == NOWHERE)
-            continue;
-        size_t elements = tensor_count(&base->result.values[t]);
-        const gap *found = &d->gaps[t];
-        json_t *layer = site_json(g, t);
-        json_object_update(layer, json_pack("{sI sI so}", "elements", (json_int_t)elements,
-                                            "mismatches", (json_int_t)found->mismatches,
-                                            "max_abs_error", json_double(found->worst)));
-        json_array_append_new(layers, layer);
-        if (found->mismatches > 0)
-            text_line(text, "%7zu  %-28s %6.2f%% differ, by up to %g", index,
-                      g->nodes[index].op_name, 100.0 * (double)found->mismatches / (double)elements,
-                      found->worst);
+    const model_call *base = &job->base;
+    if (job->found[leader].leader != leader || job->found[leader].refusal ||
+        !have_same_gaps(base->graph, &job->found[leader], &job->found[index]))
+        return false;
+    for (size_t i = 0; i < base->listed_count; i++) {
+        const tensor *kept = &job->outputs[leader][i];
+        if (kept->data && measure_gap(kept, &values[base->listed[i]]).mismatches > 0)
+            return false;
     }
-    model_call described = *base;
-    described.result.fell_back = d->fell_back;
-    json_t *fallbacks = fallbacks_json(&described);
-    if (json_array_size(fallbacks) > 0)
-        text_line(text, "         %zu node%s ran as reference, for lack of %s.",
-                  json_array_size(fallbacks), plural(json_array_size(fallbacks)), name);
-    return json_pack("{ss sb so so so}", "arithmetic", name, "match", d->is_match,
-                     "first_difference", first, "fallbacks", fallbacks, "nodes", layers);
+    return true;
 }
 
-static json_t *refusal_json(const op_ctx *ctx, const char *name, byte_chain *text)
+static void join_group(diff_job *job, size_t index, const tensor *values)
 {
-    text_line(text, "%s does not run the model: %s", name, ctx->error.message);
-    return json_pack("{ss sb sn s[] s[] ss}", "arithmetic", name, "match", false,
-                     "first_difference", "fallbacks", "nodes", "refusal", ctx->error.message);
+    const model_call *base = &job->base;
+    divergence *d = &job->found[index];
+    for (size_t leader = 0; leader < index && d->leader == index; leader++)
+        d->leader = agrees_with(job, leader, index, values) ? leader : index;
+    if (d->leader != index)
+        return;
+    tensor *copies = ctx_zeroed(&job->keeper, base->listed_count, sizeof *copies);
+    for (size_t i = 0; copies && i < base->listed_count; i++) {
+        const tensor *own = &values[base->listed[i]];
+        if (d->gaps[base->listed[i]].mismatches > 0 && dtype_in(own->dtype, ON_ALL | ON_NARROW)) {
+            copies[i] = *own;
+            copies[i].data = ctx_copy(&job->keeper, own->data, tensor_bytes(own));
+        }
+    }
+    job->outputs[index] = copies;
+}
+
+static bool note_refusal(op_ctx *ctx, diff_job *job, size_t index)
+{
+    divergence *d = &job->found[index];
+    if (ctx->error.code != ERR_MODEL && ctx->error.code != ERR_UNSUPPORTED)
+        return error_prefix(ctx, d->arithmetic->name);
+    d->refusal = ctx_printf(ctx, "%s", ctx->error.message);
+    for (size_t other = index; d->refusal && other-- > 0;)
+        if (job->found[other].refusal && strcmp(job->found[other].refusal, d->refusal) == 0)
+            d->leader = other;
+    return d->refusal != NULL;
+}
+
+static bool run_other(api_ctx *api, diff_job *job, size_t index)
+{
+    op_ctx *ctx = &api->op;
+    const graph *g = job->base.graph;
+    divergence *d = &job->found[index];
+    *d = (divergence){job->runtimes.arithmetics[index],
+                      .gaps = ctx_zeroed(ctx, g->tensor_count, sizeof(tensor_gap)),
+                      .fell_back = ctx_zeroed(ctx, g->node_count, sizeof(bool)), .first = NOWHERE,
+                      .leader = index};
+    if (!d->gaps || !d->fell_back)
+        return false;
+    arena_mark before = ctx->arena->top;
+    model_call other;
+    bool has_run = survey_plan(api, &job->runtimes, index, job->wanted, &other) &&
+                   survey_run(ctx, &job->runtimes, index, job->wanted, true, &other);
+    if (has_run) {
+        measure_gaps(job, &other, d);
+        join_group(job, index, other.result.values);
+    }
+    arena_rewind(ctx->arena, before);
+    return has_run ? ctx_check_memory(ctx) && ctx_check_time(ctx) : note_refusal(ctx, job, index);
 }
 
 static bool is_worth_trying(const model_call *base, const arithmetic_def *arithmetic)
 {
     bool differs = false, is_offered = false;
     for (size_t i = 0; i < base->graph->node_count; i++) {
-        const graph_node *node = &base->graph->nodes[i];
         differs |= base->result.ran[i] && !arithmetic_is(&base->arithmetics[i], arithmetic);
-        is_offered |= base->result.ran[i] && op_has_arithmetic(node->op, arithmetic);
+        is_offered |= base->result.ran[i] && node_has_arithmetic(base->graph, i, arithmetic);
     }
     return differs && is_offered;
 }
 
 static bool diff(api_ctx *api, api_case *c, api_reply *reply)
 {
-    model_call base;
-    if (!case_to_model_call(api, c, VALUES_REQUIRED, &base))
+    op_ctx *ctx = &api->op;
+    diff_job job = {.keeper = *ctx};
+    model_call *base = &job.base;
+    if (!case_to_stepped_call(api, c, VALUES_REQUIRED, base) ||
+        ((base->steps > 0 || call_looks_inside(c, base)) && !unroll_call(api, c, base)))
         return false;
-    const bool *wanted = tensor_mask(&api->op, base.graph, base.listed, base.listed_count);
-    if (!model_run(api, &base, wanted, true))
+    job.wanted = tensor_mask(ctx, base->graph, base->listed, base->listed_count);
+    if (!model_run(api, base, job.wanted, true) ||
+        !survey_start(ctx, base, is_worth_trying, &job.runtimes))
         return false;
-    reply_about_model(reply, c, &base);
-    json_t *others = json_array();
-    bool all_agree = true;
-    byte_chain text = {reply->ctx};
-    text_line(&text, "Against %s:", arithmetic_name(&c->arithmetic));
-    for (size_t i = 0; i < arithmetic_count(); i++) {
-        const arithmetic_def *other = arithmetic_at(i);
-        divergence d;
-        if (!is_worth_trying(&base, other))
-            continue;
-        bool has_run = run_other(api, &base, wanted, other, &d);
-        if (!has_run && api->op.error.code != ERR_MODEL && api->op.error.code != ERR_UNSUPPORTED)
-            return error_prefix(&api->op, other->name);
-        json_array_append_new(others, has_run ? divergence_json(&base, &d, other->name, &text)
-                                              : refusal_json(&api->op, other->name, &text));
-        all_agree &= has_run && d.is_match;
-    }
-    if (json_array_size(others) == 0)
-        text_line(&text, "No operator of this model has another arithmetic.");
-    json_object_update(reply->root,
-                       json_pack("{sb so}", "match", all_agree, "arithmetics", others));
-    reply_text(reply, &text);
+    job.found = ctx_alloc(ctx, job.runtimes.count, sizeof *job.found);
+    job.outputs = ctx_alloc(ctx, job.runtimes.count, sizeof(tensor *));
+    job.keeper.arena = nested_arena(ctx);
+    if (!ctx_check_memory(ctx))
+        return false;
+    for (size_t i = 0; i < job.runtimes.count; i++)
+        if (!run_other(api, &job, i))
+            return false;
+    reply_about_model(reply, c, base);
+    reply_model_diff(reply, base, arithmetic_name(&c->arithmetic), job.found, job.runtimes.count);
     return true;
 }
 

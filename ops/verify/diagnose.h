@@ -37,10 +37,11 @@ typedef struct {
     restatement restated;
     bool is_arithmetic; /* then `arithmetic` is part of that change */
     op_arithmetic arithmetic;
-    bool is_fixed;   /* one of the causes that are reported however weak the evidence is */
-    bool is_inexact; /* it gives the user's values but for their last bits, or one step */
-    bool is_partial; /* it gives the user's value at each mismatch, and the rest are right */
-    size_t checked;  /* if it was too slow to check at every element: at how many it was */
+    bool is_fixed;       /* one of the causes that are reported however weak the evidence is */
+    bool is_inexact;     /* it gives the user's values but for their last bits, or one step */
+    bool is_partial;     /* it gives the user's value at each mismatch, and the rest are right */
+    bool is_whole_model; /* an arithmetic that gives all the tensors of a model's dump */
+    size_t checked;      /* if it was too slow to check at every element: at how many it was */
 } finding;
 
 typedef struct {
