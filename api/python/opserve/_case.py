@@ -1,5 +1,6 @@
 """A call's arguments as a case document."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -141,6 +142,10 @@ def make_call(subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Ca
     for key in MODEL_SETTINGS if "op" not in case else ():
         if key in keywords and not isinstance(keywords[key], np.ndarray | Spec):
             case[key] = keywords.pop(key)
+    if isinstance(keywords.get("profile"), str | os.PathLike):
+        keywords["profile"] = json.loads(Path(keywords["profile"]).read_bytes())
+    if isinstance(keywords.get("profile"), dict):
+        case["profile"] = keywords.pop("profile")
     if isinstance(case.get("tolerance"), int | np.integer):
         case["tolerance"] = {"ulp": case["tolerance"]}
     inputs, outputs = take_files(call, inputs), take_files(call, keywords.pop("outputs", None))
