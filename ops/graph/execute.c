@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ops/families/in_place.h"
 #include "ops/graph/buffers.h"
 #include "ops/graph/invoke.h"
 #include "ops/graph/late.h"
@@ -108,6 +109,26 @@ static void give_back_finished(execution *e, size_t index)
     }
 }
 
+/* Gives a node's only output the buffer of an input that no later node reads, if its plan can work
+ * in place. That halves what an elementwise node brings into the cache, and spares Reshape its
+ * copy. */
+static bool work_in_place(execution *e, size_t index)
+{
+    const graph_node *node = &e->plan->graph->nodes[index];
+    const graph_step *step = &e->plan->steps[index];
+    if (node->output_count != 1 || node->outputs[0] == NOWHERE || e->request->keeps_all ||
+        e->request->observer)
+        return false;
+    for (size_t i = 0; i < node->input_count - node->capture_count; i++) {
+        size_t t = node->inputs[i];
+        if (t != NOWHERE && e->last_reader[t] == index && !e->request->wanted[t] &&
+            plan_may_overwrite(&step->node, &step->plan, i) &&
+            pool_hand_over(&e->buffers, t, node->outputs[0]))
+            return true;
+    }
+    return false;
+}
+
 /* Goes through the steps whose sizes are known, so that each buffer is made at its final size. */
 static void rehearse(execution *e)
 {
@@ -116,8 +137,9 @@ static void rehearse(execution *e)
         const graph_node *node = &g->nodes[index];
         if (!e->executes[index])
             continue;
+        bool needs_buffers = e->plan->steps[index].kind == STEP_READY && !work_in_place(e, index);
         for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
-            if (*t != NOWHERE && e->plan->steps[index].kind == STEP_READY)
+            if (*t != NOWHERE && needs_buffers)
                 pool_reserve(&e->buffers, *t, tensor_bytes(&e->plan->tensors[*t]));
         give_back_finished(e, index);
     }
