@@ -44,7 +44,3 @@ bool check_stays_outside(op_ctx *ctx, const api_case *c, const model_call *call)
 const graph_plan *model_plan(api_ctx *api, const model_call *call, const bool *wanted);
 
 bool model_run(api_ctx *api, model_call *call, const bool *wanted, bool keeps_all);
-
-/* Makes `other` the same call with every node in that arithmetic, and runs it. */
-bool model_run_in(api_ctx *api, const model_call *call, const arithmetic_def *arithmetic,
-                  const bool *wanted, bool keeps_all, model_call *other);

@@ -33,11 +33,3 @@ bool model_run(api_ctx *api, model_call *call, const bool *wanted, bool keeps_al
         return graph_execute_steps(&api->op, call->plan, &request, call->steps, &call->result);
     return call->plan && graph_execute(&api->op, call->plan, &request, &call->result);
 }
-
-bool model_run_in(api_ctx *api, const model_call *call, const arithmetic_def *arithmetic,
-                  const bool *wanted, bool keeps_all, model_call *other)
-{
-    *other = *call;
-    other->arithmetics = arithmetic_throughout(&api->op, call->graph, arithmetic);
-    return other->arithmetics && model_run(api, other, wanted, keeps_all);
-}

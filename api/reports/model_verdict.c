@@ -319,6 +319,24 @@ static void note_inputs(api_reply *reply, const dump_call *d)
     }
 }
 
+/* With a mismatch, the text has them among the causes. */
+static json_t *runtimes_json(byte_chain *text, const model_verdict *v)
+{
+    const findings *fits = &v->runtimes.exact;
+    const bool is_told = fits->count > 0 && !v->found.first_mismatch;
+    json_t *names = json_array();
+    for (size_t i = 0; i < fits->count; i++) {
+        json_array_append_new(names, json_string(fits->items[i].name));
+        if (is_told) {
+            chain_text(text, i == 0 ? "The whole model gives your tensors under " : ", ");
+            chain_text(text, fits->items[i].name);
+        }
+    }
+    if (is_told)
+        chain_text(text, ".\n");
+    return names;
+}
+
 void reply_model_verdict(api_reply *reply, const model_verdict *v)
 {
     const dump_call *d = &v->dumped;
@@ -339,6 +357,7 @@ void reply_model_verdict(api_reply *reply, const model_verdict *v)
     json_object_update(reply->root, json_pack("{sO sO so}", "matched", d->names.matched, "ignored",
                                               d->names.ignored, "outputs", rows));
     text_line(&text, "%s", verdict);
+    json_object_set_new(reply->root, "runtimes", runtimes_json(&text, v));
     diagnosis_text(&text, &v->diagnosis);
     chain_text(&text, "\n");
     for (size_t i = 0; i < table.count; i++)

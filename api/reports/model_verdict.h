@@ -1,13 +1,14 @@
 /* The verdict on a model's dump, as JSON and as text. docs/compare-models.md lists the keys. */
 #pragma once
 
-#include "api/models/dump.h"
+#include "api/models/runtime_fits.h"
 #include "api/reports/text.h"
 #include "ops/verify/diagnose.h"
 
 typedef struct {
     dump_call dumped;
     localization found;
+    runtime_fits runtimes;
     /* The rest are about the first mismatch. */
     op_run run; /* of the kernel that wrote it; `op` is NULL if that cannot run alone */
     tensor_comparison detailed;

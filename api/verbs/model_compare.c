@@ -37,37 +37,6 @@ static bool diagnose_node(op_ctx *ctx, model_verdict *v)
     return diagnose(ctx, &v->run, outputs, &v->diagnosis);
 }
 
-static bool claims_every_node(const model_call *call, const arithmetic_def *arithmetic)
-{
-    for (size_t i = 0; i < call->graph->node_count; i++)
-        if (call->result.stepped_over[i] ||
-            (call->result.ran[i] && !node_has_arithmetic(call->graph, i, arithmetic)))
-            return false;
-    return true;
-}
-
-/* An arithmetic fits the whole model only if it ran every node itself. */
-static bool reproduces_all(api_ctx *api, const model_verdict *v, const arithmetic_def *arithmetic,
-                           bool *fits)
-{
-    op_ctx *ctx = &api->op;
-    const dump_call *d = &v->dumped;
-    arena_mark before = ctx->arena->top;
-    model_call other;
-    *fits = claims_every_node(&d->call, arithmetic) &&
-            model_run_in(api, &d->call, arithmetic, d->dump.wanted, false, &other);
-    for (size_t i = 0; *fits && i < d->call.graph->node_count; i++)
-        *fits = !other.result.fell_back[i] && !other.result.stepped_over[i];
-    for (size_t i = 0; *fits && i < v->found.count; i++) {
-        const judged_tensor *j = &v->found.tensors[i];
-        const tensor *ours = &other.result.values[j->tensor], *given = j->overall.given;
-        *fits = tensors_pair_up(ours, given) &&
-                next_mismatch(&j->overall.tolerance, ours, given, 0) == tensor_count(ours);
-    }
-    arena_rewind(ctx->arena, before);
-    return ctx_check_memory(ctx) && ctx_check_time(ctx);
-}
-
 static finding reused_buffer(const graph *g, const judged_tensor *j)
 {
     finding f = {"reused-buffer", .explained = j->overall.mismatches};
@@ -112,20 +81,10 @@ static bool add_model_causes(api_ctx *api, model_verdict *v)
     bool is_reused = first->origin == ORIGIN_REUSED_BUFFER;
     if (is_reused)
         all.items[all.count++] = reused_buffer(v->dumped.call.graph, first);
-    for (size_t i = 0; i < arithmetic_count() && !is_reused; i++) {
-        const arithmetic_def *other = arithmetic_at(i);
-        bool fits;
-        if (!reproduces_all(api, v, other, &fits))
-            return false;
-        if (!fits)
-            continue;
-        finding *f = &all.items[all.count++];
-        *f = (finding){other->name, .is_arithmetic = true, .arithmetic.base = other,
-                       .explained = first->overall.mismatches};
-        phrase_add(&f->detail,
-                   "The whole model in the %s arithmetic gives every tensor that you sent.",
-                   other->name);
-    }
+    for (size_t i = 0; i < v->runtimes.exact.count && !is_reused; i++)
+        all.items[all.count++] = v->runtimes.exact.items[i];
+    if (all.count + own.count == 0 && v->runtimes.near.count > 0)
+        v->diagnosis.near_misses = v->runtimes.near;
     if (all.count == 0)
         return true;
     for (size_t i = 0; i < own.count; i++)
@@ -169,7 +128,7 @@ static bool compare(api_ctx *api, api_case *c, api_reply *reply)
     dump_call *d = &v.dumped;
     if (!case_to_dump_call(api, c, d) || !read_dump(api, d, NULL) ||
         !localize(ctx, &d->dump, &d->call.result, &d->rules, &v.found) ||
-        !check_something_is_judged(ctx, &v))
+        !check_something_is_judged(ctx, &v) || !find_runtime_fits(api, d, &v.found, &v.runtimes))
         return false;
     if (v.found.first_mismatch && !(diagnose_node(ctx, &v) && add_model_causes(api, &v)))
         return false;
