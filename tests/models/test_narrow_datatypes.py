@@ -101,6 +101,11 @@ def check(folder, name, op, arrays, **attributes):
     )
     oracle = on_the_evaluator if name in ONLY_IN_THE_EVALUATOR or is_disputed else on_onnxruntime
     theirs = oracle(one_node(op, arrays, opset, is_narrow, **attributes))
+    if op == "Cast" and is_narrow and "INT" in name and arrays[0].dtype.kind == "f":
+        # ONNX leaves these undefined. Its node tests want 0, and onnxruntime keeps the low bits.
+        limits = ml_dtypes.iinfo(ours.dtype)
+        fits = (arrays[0] > limits.min - 0.5) & (arrays[0] < limits.max + 0.5)
+        theirs = np.where(fits, theirs, np.float32(0))
     assert_same(ours.astype(np.float32) if is_narrow else ours, theirs)
 
 

@@ -1,6 +1,4 @@
 import json
-import re
-import warnings
 
 import numpy as np
 import onnx
@@ -10,8 +8,6 @@ import real_models
 from forms import post_form
 from harness import Server, cli
 from onnx import TensorProto, helper, numpy_helper
-from onnx.backend.test.case import node as generators
-from onnx.reference import ReferenceEvaluator
 from safetensors import deserialize
 
 
@@ -58,70 +54,6 @@ def test_published_models_agree_with_onnxruntime(model, tmp_path):
     assert isinstance(got, dict), got
     for output, wanted in zip(session.get_outputs(), session.run(None, inputs), strict=True):
         assert_close(got[output.name], wanted, 0, 1e-4)
-
-
-OUR_TYPES = {*range(1, 8), *range(9, 14), TensorProto.BFLOAT16}
-FP16_ATTENTION = r"test_attention_4d_causal_fp16_expanded:.* Mismatched elements: 2 / 192"
-LACKING = r"test_training_dropout(_default)?(_mask)?|test_scatter.*_mean(_integer)?"
-
-
-def datatypes_of(graph):
-    """Every datatype that the graph names, with 0 for a sequence or an optional."""
-    yield from (value.type.tensor_type.elem_type for value in [*graph.input, *graph.output])
-    for attribute in (a for node in graph.node for a in node.attribute):
-        if attribute.type == onnx.AttributeProto.TENSOR:
-            yield attribute.t.data_type
-        elif attribute.name == "to":
-            yield attribute.i
-
-
-def all_nodes(graph):
-    for node in graph.node:
-        yield node
-        for attribute in node.attribute:
-            yield from all_nodes(attribute.g)
-
-
-def as_array(value):
-    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else np.asarray(value)
-
-
-def test_every_node_test_made_of_our_operators(tmp_path):
-    ours = {op["name"] for op in json.loads(cli("ops", "--json").stdout)["ops"]}
-    ours |= {"onnx.If", "onnx.Loop"}
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        tests = generators.collect_testcases()
-    passed, failures = 0, []
-    for test in tests:
-        graph = test.model.graph
-        if not all(f"onnx.{node.op_type}" in ours and not node.domain for node in all_nodes(graph)):
-            continue
-        path = tmp_path / "model.onnx"
-        path.write_bytes(test.model.SerializeToString())
-        # tests/frameworks/onnx_node_tests.py has those of other datatypes, and those to be refused.
-        if not OUR_TYPES.issuperset(datatypes_of(graph)) or re.fullmatch(LACKING, test.name):
-            continue
-        [(inputs, outputs)] = test.data_sets
-        feeds = {value.name: as_array(x) for value, x in zip(graph.input, inputs, strict=True)}
-        if re.fullmatch(r"test_logsoftmax_small_log_probability.*_expanded(_ver18)?", test.name):
-            # These graphs take log(1 + tiny), and so cannot reach the log1p that the test expects.
-            outputs = ReferenceEvaluator(test.model).run(None, feeds)
-        got = run_model(path, feeds, tmp_path)
-        try:
-            assert isinstance(got, dict), got
-            for value, wanted in zip(graph.output, map(as_array, outputs), strict=True):
-                # The onnx package's own runner gives BF16 this much room.
-                rtol = max(test.rtol, 2**-6) if wanted.dtype.name == "bfloat16" else test.rtol
-                assert_close(got[value.name], wanted, rtol, test.atol)
-            passed += 1
-        except AssertionError as error:
-            failures.append(f"{test.name}: {' '.join(str(error).split())[:300]}")
-    print(passed, "node tests pass as models")
-    # Each node of this graph rounds to FP16, which leaves 2 of its 192 results 2 ulps off.
-    failures = [line for line in failures if not re.match(FP16_ATTENTION, line)]
-    assert not failures, "\n".join(failures)
-    assert passed > 1300
 
 
 def small_model(nodes, initializers=(), inputs=(("x", TensorProto.FLOAT, ["n"]),)):

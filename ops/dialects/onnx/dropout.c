@@ -1,4 +1,6 @@
 #include "ops/dialects/onnx/shared/onnx.h"
+#include "ops/dialects/onnx/shared/random_draws.h"
+#include "ops/families/points.h"
 #include "ops/families/strided.h"
 
 enum { DATA, RATIO, TRAINING_MODE };
@@ -28,12 +30,30 @@ static bool drops_at_random(const op_node *node)
            (!tensor_is_present(ratio) || tensor_real(ratio, 0) != 0);
 }
 
+static bool drop(op_ctx *ctx, const op_node *node, const void *state)
+{
+    const tensor *x = &node->in[DATA], *given = &node->in[RATIO];
+    const float ratio = tensor_is_present(given) ? (float)tensor_real(given, 0) : 0.5f;
+    if (!(ratio >= 0 && ratio < 1))
+        return fail_data(ctx, given, "ratio is %g; give 0 to below 1", (double)ratio);
+    random_draws draws = start_draws(node, (double)((const attrs *)node->attrs)->seed, DT_F32);
+    pacer pace = {ctx};
+    for (size_t i = 0, count = tensor_count(x); i < count && keep_going(&pace, 1); i++) {
+        const bool stays = draw_uniform(&draws) >= ratio;
+        const double scaled = in_lane(x->dtype, stays * tensor_real(x, i) / (1 - ratio));
+        element_set_real(x->dtype, node->out[0].data, i, settled_f64(scaled));
+        if (node->output_count > 1)
+            element_set_bits(DT_BOOL, node->out[1].data, i, stays);
+    }
+    return ctx_check_time(ctx);
+}
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    if (drops_at_random(node))
-        return fail(
-            ctx, ERR_UNSUPPORTED, node->in[TRAINING_MODE].path,
-            "opserve lacks the random dropout of training; give training_mode false, or ratio 0");
+    if (drops_at_random(node)) {
+        plan->execute = drop;
+        return true;
+    }
     strided_move moves[] = {move_whole(&node->in[DATA].shape),
                             {.output = 1, .extent = node->in[DATA].shape}};
     if (node->output_count > 1) {
@@ -51,8 +71,9 @@ static void propose(op_draft *draft)
     for (size_t i = RATIO; i < draft->call.input_count; i++) {
         draft->in[i].shape.rank = 0;
         if (tensor_is_present(&draft->in[i]))
-            draft_values(draft, &draft->in[i], 0, i == RATIO ? 0.9 : 0);
+            draft_values(draft, &draft->in[i], 0, i == RATIO ? 0.9 : 1);
     }
+    draft_set_int(draft, "seed", rng_between(draft->rng, 0, 1 << 24));
     draft->call.output_count = !draft->is_example && rng_one_in(draft->rng, 3) ? 2 : 1;
 }
 
@@ -73,11 +94,13 @@ const op_def onnx_dropout[] = ONNX_VERSIONS(
      SINCE(10, ON_IEEE_FLOATS, .attrs = early_attrs, .attrs_size = sizeof(attrs)),
      SINCE(12, ON_IEEE_FLOATS, .inputs = inputs), SINCE(13, ON_FLOATS, .inputs = inputs),
      SINCE(22, ON_FLOATS, .inputs = inputs, .types[TYPE_V].accepted = ON_BF16)),
-    .name = "Dropout", .summary = "The input as it is, since only training drops anything.",
-    .notes = "The mask is all true. Training with a ratio above 0 is refused.",
+    .name = "Dropout",
+    .summary = "The input as it is; in training, with elements dropped at random.",
+    .notes = "Outside training the mask is all true. In training an element stays with a chance of "
+             "1 - ratio, and is divided by that. " RANDOM_NOTES,
     .verified = ONNX_VERIFIED, .meaning = "dropout", .inputs = PORTS({"data"}),
     .outputs = PORTS({"output"}, {"mask", TYPE_U, PORT_OPTIONAL}),
     .types[TYPE_U].accepted = ON_BOOL, .types[TYPE_V].accepted = ON_IEEE_FLOATS,
     .attrs = ATTRS(attrs, {ATTR(attrs, seed, ATTR_INT), .optional = true,
-                           .doc = "Not read: it serves in training."}),
+                           .doc = "It starts the draws of training."}),
     .infer = infer, .prepare = prepare, .propose = propose);

@@ -52,8 +52,8 @@ const op_def onnx_optional_get_element[] = {
     {
         .name = "OptionalGetElement",
         .versions = VERSIONS(
-            {15, .types[TYPE_T] = {ON_OPTIONAL}, .types[TYPE_U] = {FIRST_VALUES}},
-            {18, .types[TYPE_T] = {FIRST_VALUES | ON_OPTIONAL}, .types[TYPE_U] = {FIRST_VALUES}},
+            /* Before opset 18 too, a Loop may pass on a plain value for an optional. */
+            {15, .types[TYPE_T] = {FIRST_VALUES | ON_OPTIONAL}, .types[TYPE_U] = {FIRST_VALUES}},
             {28, .types[TYPE_T] = {VALUES | ON_OPTIONAL}, .types[TYPE_U] = {VALUES}}),
         .summary = "What an optional holds.",
         .notes =

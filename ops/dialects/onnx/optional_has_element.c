@@ -33,12 +33,13 @@ static void propose(op_draft *draft)
 const op_def onnx_optional_has_element[] = {
     {
         .name = "OptionalHasElement",
-        .versions =
-            VERSIONS({15, .types[TYPE_T] = {ON_OPTIONAL}, .inputs = PORTS({"input"})},
-                     {18, .types[TYPE_T] = {ONNX_TENSORS | ON_CONTAINERS}, ANY_INPUT},
-                     {28, .types[TYPE_T] = {ON_ALL | ON_NARROW | ON_CONTAINERS}, ANY_INPUT}),
+        .versions = VERSIONS(
+            {15, .types[TYPE_T] = {ONNX_TENSORS | ON_CONTAINERS}, .inputs = PORTS({"input"})},
+            {18, .types[TYPE_T] = {ONNX_TENSORS | ON_CONTAINERS}, ANY_INPUT},
+            {28, .types[TYPE_T] = {ON_ALL | ON_NARROW | ON_CONTAINERS}, ANY_INPUT}),
         .summary = "Whether an optional holds something.",
-        .notes = "From opset 18, a tensor or a sequence gives true, and no input gives false.",
+        .notes = "A tensor or a sequence gives true, even before opset 18, since a Loop may pass "
+                 "one on for an optional. From opset 18, no input gives false.",
         .verified = ONNX_VERIFIED,
         .meaning = "optional_has_element",
         .outputs = PORTS({"output", TYPE_U}),

@@ -1,22 +1,5 @@
 #include "ops/dialects/onnx/shared/indexing.h"
 
-static bool infer(op_ctx *ctx, op_node *node)
-{
-    return check_element_indices(ctx, node) && check_updates(ctx, node, &node->in[1].shape) &&
-           infer_like_input(ctx, node);
-}
-
-static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
-    return onnx_scatter_plan(ctx, node, plan, 1, find_elements);
-}
-
-static void propose(op_draft *draft)
-{
-    draft_element_indices(draft);
-    draft->in[2].shape = draft->in[1].shape;
-}
-
 #define AXIS                                                                                       \
     {                                                                                              \
         ATTR(indexing_attrs, axis, ATTR_INT), .fallback = "0",                                     \
@@ -46,4 +29,5 @@ const op_def onnx_scatter_elements[] = ONNX_VERSIONS(
              "max and min give NaN if either side is NaN. The reduction mean is lacking, and so is "
              "any reduction of BOOL, FP16 or BF16.",
     .verified = ONNX_VERIFIED, .inputs = PORTS({"data"}, {"indices", TYPE_U}, {"updates"}),
-    .outputs = PORTS({"output"}), .infer = infer, .prepare = prepare, .propose = propose);
+    .outputs = PORTS({"output"}), .infer = infer_scatter_elements,
+    .prepare = prepare_scatter_elements, .propose = propose_scatter_elements);

@@ -5,6 +5,8 @@ import ctypes
 import numpy as np
 import onnxruntime
 from onnx import helper
+from onnxruntime.capi import onnxruntime_pybind11_state as errors
+from program import folded
 
 from . import Answer, Model, onnx_model, onnx_reference
 
@@ -12,6 +14,7 @@ DIALECT = "onnx"
 ARITHMETICS = ["reference"]
 SOURCE = f"onnxruntime {onnxruntime.__version__}"
 FIRST_UNKNOWN_OPSET = 29  # From this on, ONNX's evaluator stands in.
+WITH_FEW_KERNELS = {"onehot", "swiglu"}  # It also stands in for the kernels that these lack.
 
 
 # The plain run() has no BF16, so tensors cross as OrtValues.
@@ -31,9 +34,7 @@ def as_file(model, case):
     return Model(".onnx", model.SerializeToString(), [t for t in case["inputs"] if t])
 
 
-def run(case):
-    if case.get("opset", 0) >= FIRST_UNKNOWN_OPSET:
-        return onnx_reference.run(case)
+def run_kernel(case):
     model, feeds = onnx_model.build(case)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -44,3 +45,20 @@ def run(case):
     )
     values = session.run_with_ort_values(None, {name: to_value(x) for name, x in feeds.items()})
     return Answer([from_value(value) for value in values], SOURCE, model=as_file(model, case))
+
+
+def run(case):
+    name = folded(case["op"])
+    if case.get("opset", 0) >= FIRST_UNKNOWN_OPSET:
+        return onnx_reference.run(case)
+    try:
+        answer = run_kernel(case)
+    except (errors.NotImplemented, errors.Fail):
+        if name not in WITH_FEW_KERNELS:
+            raise
+        return onnx_reference.run(case)
+    if name == "bernoulli":
+        # ONNX's function body, which onnxruntime runs, gives 1 with the probability of 0.
+        [y] = answer.outputs
+        return Answer([np.asarray(y == 0, y.dtype)], f"{SOURCE}, inverted", model=answer.model)
+    return answer

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ops/families/axes.h"
+
 enum { FIRST_BROADCASTING_OPSET = 8 };
 
 /* A 16-bit result is an FP32 one, rounded, so a small difference can make one step. */
@@ -29,6 +31,13 @@ bool onnx_infer_inexact_broadcast(op_ctx *ctx, op_node *node)
 {
     fit_tolerance(node);
     return infer_broadcast(ctx, node);
+}
+
+bool onnx_infer_along_axis(op_ctx *ctx, op_node *node)
+{
+    int axis;
+    return (node->in[0].shape.rank == RANK_UNKNOWN || resolve_node_axis(ctx, node, &axis)) &&
+           onnx_infer_inexact(ctx, node);
 }
 
 bool onnx_infer_variadic(op_ctx *ctx, op_node *node)

@@ -9,6 +9,9 @@
 bool onnx_infer_inexact(op_ctx *ctx, op_node *node);
 bool onnx_infer_inexact_broadcast(op_ctx *ctx, op_node *node);
 
+/* Like the first, but it also checks the attribute `axis`. */
+bool onnx_infer_along_axis(op_ctx *ctx, op_node *node);
+
 /* For op_def.infer and op_def.propose of Max, Min, Sum and Mean, which broadcast from opset 8. */
 bool onnx_infer_variadic(op_ctx *ctx, op_node *node);
 void onnx_propose_variadic(op_draft *draft);

@@ -199,3 +199,20 @@ bool onnx_scatter_plan(op_ctx *ctx, const op_node *node, op_plan *plan, size_t l
                                .combine = combine};
     return scatter_plan(ctx, node, plan, &spec);
 }
+
+bool infer_scatter_elements(op_ctx *ctx, op_node *node)
+{
+    return check_element_indices(ctx, node) && check_updates(ctx, node, &node->in[1].shape) &&
+           infer_like_input(ctx, node);
+}
+
+bool prepare_scatter_elements(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    return onnx_scatter_plan(ctx, node, plan, 1, find_elements);
+}
+
+void propose_scatter_elements(op_draft *draft)
+{
+    draft_element_indices(draft);
+    draft->in[2].shape = draft->in[1].shape;
+}

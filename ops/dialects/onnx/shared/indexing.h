@@ -29,3 +29,8 @@ void draft_row_indices(op_draft *draft, int batch_dims);
 bool check_updates(op_ctx *ctx, const op_node *node, const shape *wanted);
 bool onnx_scatter_plan(op_ctx *ctx, const op_node *node, op_plan *plan, size_t length,
                        block_finder *find);
+
+/* The functions of ScatterElements, and of Scatter, which it replaced. */
+bool infer_scatter_elements(op_ctx *ctx, op_node *node);
+bool prepare_scatter_elements(op_ctx *ctx, const op_node *node, op_plan *plan);
+void propose_scatter_elements(op_draft *draft);

@@ -47,12 +47,24 @@ static uint8_t narrow_float_code(const narrow_cast *cast, double value)
                                            : minifloat_code(format, value, cast->saturates);
 }
 
-/* As the kernels of kernels/cast.h convert, except that onnxruntime rounds to a narrow integer. */
+/* It rounds, as onnxruntime does. ONNX leaves a value out of range undefined, but its tests want 0.
+ */
+static uint64_t narrow_integer_bits(dtype to, double value)
+{
+    const double whole = round(value);
+    return whole >= (double)dtype_min(to) && whole <= (double)dtype_max(to)
+               ? (uint64_t)(int64_t)whole
+               : 0;
+}
+
+/* Any other integer comes as the kernels of kernels/cast.h give it. */
 static uint64_t integer_bits(dtype to, double value)
 {
+    if (dtype_in(to, ON_NARROW))
+        return narrow_integer_bits(to, value);
     if (to == DT_U64 && value >= 0x1p64)
         return 0;
-    const double whole = dtype_in(to, ON_NARROW) ? round(value) : trunc(value);
+    const double whole = trunc(value);
     const double reach = dtype_in(to, ON_U32 | ON_I64 | ON_U64) ? 0x1p63 : 0x1p31;
     return (uint64_t)(int64_t)(fabs(whole) < reach ? whole : -reach);
 }

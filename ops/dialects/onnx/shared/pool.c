@@ -12,7 +12,7 @@ static int64_t overhang(const window *w, const window_axis *a)
     return excess > 0 && excess < a->stride ? excess : 0;
 }
 
-static bool read_window(op_ctx *ctx, const op_node *node, window *w)
+bool onnx_pool_window(op_ctx *ctx, const op_node *node, window *w)
 {
     if (!onnx_window(ctx, node, NULL, w))
         return false;
@@ -32,7 +32,7 @@ bool onnx_infer_pool(op_ctx *ctx, op_node *node)
 {
     const shape *in = &node->in[0].shape;
     window w;
-    if (!read_window(ctx, node, &w))
+    if (!onnx_pool_window(ctx, node, &w))
         return false;
     for (size_t i = 0; i < node->output_count; i++)
         node->out[i].shape = onnx_window_shape(&w, in->dims[0], in->dims[1]);
@@ -45,7 +45,7 @@ bool onnx_pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, tally_kind 
 {
     pool_spec spec = {.kind = kind,
                       .counts_padding = ((const onnx_pool_attrs *)node->attrs)->count_include_pad};
-    if (!read_window(ctx, node, &spec.window))
+    if (!onnx_pool_window(ctx, node, &spec.window))
         return false;
     /* Without pads, ONNX's evaluator and node tests take what ceil_mode adds for padding. */
     bool pads_ceiling =

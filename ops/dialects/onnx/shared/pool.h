@@ -1,4 +1,4 @@
-/* What MaxPool and AveragePool have in common. */
+/* What the pools with a window have in common. */
 #pragma once
 
 #include "ops/dialects/onnx/shared/onnx.h"
@@ -20,6 +20,9 @@ typedef struct {
 
 #define ONNX_SAME_POOL_NOTE                                                                        \
     " SAME padding is never negative; onnxruntime crops where a stride is longer than the window."
+
+/* The resolved window over the first input. */
+bool onnx_pool_window(op_ctx *ctx, const op_node *node, window *w);
 
 /* Gives every output the pooled shape. */
 bool onnx_infer_pool(op_ctx *ctx, op_node *node);

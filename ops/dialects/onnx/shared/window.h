@@ -19,14 +19,16 @@ typedef struct {
 
 /* Entries for ATTRS(). Older pools lack dilations, and only pools require kernel_shape. */
 #define ONNX_DILATIONS ONNX_WINDOW_LIST(dilations, 1, "Steps between taps; 1 if left out.")
+#define ONNX_PADS                                                                                  \
+    ONNX_WINDOW_LIST(pads, 0, "Before each spatial axis, then after each; 0 if left out.")
+#define ONNX_STRIDES ONNX_WINDOW_LIST(strides, 1, "Steps between windows; 1 if left out.")
 #define ONNX_WINDOW_ATTRS(kernel_is_optional)                                                      \
     {ATTR(onnx_window_attrs, auto_pad, ATTR_ENUM), .fallback = "NOTSET",                           \
      .names = NAMES("NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"),                                \
      .doc = "NOTSET uses pads. SAME_UPPER puts an odd padded element last, SAME_LOWER first."},    \
         {ATTR(onnx_window_attrs, kernel_shape, ATTR_INTS), .optional = (kernel_is_optional),       \
          .min = 1, .max = INT32_MAX, .doc = "The window's size on each spatial axis."},            \
-        ONNX_WINDOW_LIST(pads, 0, "Before each spatial axis, then after each; 0 if left out."),    \
-        ONNX_WINDOW_LIST(strides, 1, "Steps between windows; 1 if left out.")
+        ONNX_PADS, ONNX_STRIDES
 
 /* Checks the attributes against input 0, whose layout is [N, C, spatial...], and against `weights`
  * unless that is NULL. Fills all of `w` that window_resolve reads but ceil_mode. Its rank is
