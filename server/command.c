@@ -1,6 +1,7 @@
 #include "server/command.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "ops/core/phrase.h"
 
@@ -28,4 +29,31 @@ bool print_reply(api_reply *reply, bool is_pretty)
 {
     byte_chain out = {reply->ctx};
     return reply_write(reply, is_pretty, &out, NULL) && print_chain(&out);
+}
+
+void print_notes(const api_reply *reply, const char *printed_text)
+{
+    const json_t *notes = json_object_get(reply->root, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+        if (note && !(printed_text && strstr(printed_text, note)))
+            complain("note: %s", note);
+    }
+}
+
+static bool print_text(op_ctx *ctx, const char *text)
+{
+    byte_chain out = {ctx};
+    chain_text(&out, text);
+    chain_text(&out, *text && text[strlen(text) - 1] == '\n' ? "" : "\n");
+    return print_chain(&out);
+}
+
+bool print_answer(api_reply *reply, bool as_json, bool as_text)
+{
+    if (as_json || !(as_text || isatty(STDOUT_FILENO)))
+        return print_reply(reply, false);
+    const char *text = json_string_value(json_object_get(reply->root, "text"));
+    print_notes(reply, text);
+    return text ? print_text(reply->ctx, text) : print_reply(reply, false);
 }

@@ -26,3 +26,10 @@ int complain_of(const op_error *error);
 
 /* To standard output. */
 bool print_reply(api_reply *reply, bool is_pretty);
+
+/* Notes tell what could mislead, so they reach standard error even where the JSON goes elsewhere.
+ * Those that `printed_text` holds are left out; it may be NULL. */
+void print_notes(const api_reply *reply, const char *printed_text);
+
+/* Its text on a terminal, and else its JSON, unless a flag says otherwise. */
+bool print_answer(api_reply *reply, bool as_json, bool as_text);

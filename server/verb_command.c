@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api/case/form.h"
 #include "api/codecs/json_fields.h"
@@ -8,6 +7,7 @@
 #include "api/verb.h"
 #include "ops/core/thread_pool.h"
 #include "server/command.h"
+#include "server/extracted_file.h"
 #include "server/operands.h"
 #include "server/pb_folder.h"
 #include "server/resources/machine.h"
@@ -20,6 +20,8 @@
     "  opserve run LeakyRelu x.npy negative_slope=0.1\n"                                           \
     "  opserve compare case.json output=device.bin tolerance=1\n"                                  \
     "  opserve trace case.json index=0,2\n"                                                        \
+    "  opserve extract model.tflite nodes=3-7 -o part.tflite    (or node=3, outputs='*', -o "      \
+    "a.h)\n"                                                                                       \
     "The settings are arithmetic, opset, tolerance, rtol, atol and index; for a model also\n"      \
     "node, arithmetics, outputs, steps, seed, strict and dump_names. A tensor has\n"               \
     "NAME.datatype, NAME.shape, NAME.scale, NAME.zero_point, NAME.axis and NAME.format, and\n"     \
@@ -68,25 +70,6 @@ static bool write_output_file(const char *verb, api_reply *reply, const char *pa
            write_file(&out, path);
 }
 
-/* Notes tell what could mislead, so they reach the user even where the JSON does not. */
-static void print_notes(const api_reply *reply, const char *printed_text)
-{
-    const json_t *notes = json_object_get(reply->root, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        const char *note = json_string_value(json_array_get(notes, i));
-        if (note && !(printed_text && strstr(printed_text, note)))
-            complain("note: %s", note);
-    }
-}
-
-static bool print_text(op_ctx *ctx, const char *text)
-{
-    byte_chain out = {ctx};
-    chain_text(&out, text);
-    chain_text(&out, *text && text[strlen(text) - 1] == '\n' ? "" : "\n");
-    return print_chain(&out);
-}
-
 static bool deliver(const char *verb, api_reply *reply, const destination *to)
 {
     if (to->path) {
@@ -96,11 +79,7 @@ static bool deliver(const char *verb, api_reply *reply, const destination *to)
         return check_has_tensors(verb, reply) &&
                write_pb_folder(reply->ctx, reply->outputs, reply->output_count, to->path);
     }
-    if (to->as_json || !(to->as_text || isatty(STDOUT_FILENO)))
-        return print_reply(reply, false);
-    const char *text = json_string_value(json_object_get(reply->root, "text"));
-    print_notes(reply, text);
-    return text ? print_text(reply->ctx, text) : print_reply(reply, false);
+    return print_answer(reply, to->as_json, to->as_text);
 }
 
 /* If it is the case's model that does not load, the verb says why. */
@@ -149,7 +128,8 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     if (to.format && (strcmp(to.format, "pb") != 0 || !to.path))
         return complain(
             "--format takes only pb, with a folder after -o; a file's name tells its format");
-    if (!to.format && to.path && format_of_name(to.path) == FORMAT_UNKNOWN &&
+    const bool extracts_file = strcmp(self->name, "extract") == 0 && is_extracted_file(to.path);
+    if (!extracts_file && !to.format && to.path && format_of_name(to.path) == FORMAT_UNKNOWN &&
         !has_suffix(to.path, NAMES(".json")))
         return complain("-o %s does not tell the format; end it with " OUTPUT_SUFFIXES, to.path);
 
@@ -160,11 +140,16 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     api.op.team = thread_pool_start(threads > 0 ? threads : machine_cores());
     api_case c;
     api_reply reply = {&api.op, .is_sent_as_json = !to.path && !to.as_text};
+    const char *range = extracts_file ? take_range_word(&operands) : NULL;
     bool done = read_operands(&api, operands, keys_of(&keys), &c);
     c.wants_binary = false;
-    done = done && open_models(&api.op, &c, models, &env) &&
-           (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&
-           deliver(self->name, &reply, &to);
+    done = done && open_models(&api.op, &c, models, &env);
+    if (done && extracts_file)
+        done = write_extracted_file(&api, &c, range, to.path) || form_explain(&api.op, &c);
+    else if (done)
+        done =
+            (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&
+            deliver(self->name, &reply, &to);
     arena_release(&memory);
     store_close(env.models);
     thread_pool_stop(api.op.team);

@@ -124,14 +124,14 @@ static bool read_constraints(op_ctx *ctx, const json_document *document, case_co
                            &c->attr_count);
 }
 
-static bool check_identifier(op_ctx *ctx, const char *name)
+bool check_suite_name(op_ctx *ctx, const char *name)
 {
-    enum { LONGEST = 40 };
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
-    return (length > 0 && length <= LONGEST && !name[length] && strspn(name, "0123456789") == 0) ||
+    return (length > 0 && length <= LONGEST_SUITE_NAME && !name[length] &&
+            strspn(name, "0123456789") == 0) ||
            fail(ctx, ERR_MALFORMED, "/name",
                 "the name %s is no C identifier; give up to %d letters, digits and underscores",
-                quoted(name).text, LONGEST);
+                quoted(name).text, LONGEST_SUITE_NAME);
 }
 
 bool suite_request_read(api_ctx *api, const json_document *document, suite_request *request)
@@ -148,7 +148,7 @@ bool suite_request_read(api_ctx *api, const json_document *document, suite_reque
         !json_read_text(ctx, root, "", "op", &op) ||
         !json_read_text(ctx, root, "", "format", &request->format) ||
         !json_read_text(ctx, root, "", "name", &request->name) ||
-        !check_identifier(ctx, request->name) ||
+        !check_suite_name(ctx, request->name) ||
         !json_read_integer(ctx, root, "", "seed", 0, INT64_MAX, &seed) ||
         !json_read_integer(ctx, root, "", "count", 1, INT64_MAX, &count) ||
         !read_constraints(ctx, document, &request->suite.constraints))

@@ -1,10 +1,13 @@
-/* Every string that is written is an operator's own, or was checked to be an identifier. */
+/* Every string that is written is an operator's own, was checked to be an identifier, or goes
+ * through c_string. */
 #include "api/reports/c_header.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "api/reports/text.h"
+#include "ops/verify/kernel_parameters.h"
 #include "ops/verify/tolerance.h"
 
 static const char declarations[] =
@@ -59,16 +62,46 @@ static const char declarations[] =
     "#error \"this suite's structs are of another layout than an earlier header's\"\n"
     "#endif\n";
 
+/* Under a guard of their own, since a released header may have declared the others already. */
+static const char parameter_declarations[] =
+    "\n"
+    "#ifndef OPSERVE_PARAMETER_TYPES\n"
+    "#define OPSERVE_PARAMETER_TYPES 1\n"
+    "\n"
+    "/* What a kernel library takes: multipliers, shifts, padding and bounds. */\n"
+    "typedef struct {\n"
+    "    const char *name; /* NULL at the end of a case's list */\n"
+    "    size_t count;\n"
+    "    const int32_t *values;\n"
+    "} opserve_parameter;\n"
+    "\n"
+    "/* NULL if the list has none of that name. */\n"
+    "static inline const int32_t *opserve_parameter_values(const opserve_parameter *list,\n"
+    "                                                      const char *name)\n"
+    "{\n"
+    "    while (list->name && strcmp(list->name, name) != 0)\n"
+    "        list++;\n"
+    "    return list->values;\n"
+    "}\n"
+    "\n"
+    "#endif\n";
+
 void c_header_start(byte_chain *out, const suite_request *request)
 {
     const case_suite *suite = &request->suite;
-    text_line(out, "/* %zu case%s of %s, seed %" PRIu64 ", %s arithmetic. From opserve %s. */",
-              request->count, plural(request->count), suite->op->name, suite->seed,
-              arithmetic_name(&suite->constraints.arithmetic), OPSERVE_VERSION);
+    phrase origin = {0};
+    if (request->origin)
+        phrase_add(&origin, "%s", request->origin);
+    else
+        phrase_add(&origin, "%s, seed %" PRIu64, suite->op->name, suite->seed);
+    text_line(out, "/* %zu case%s of %s, %s arithmetic. From opserve %s. */", request->count,
+              plural(request->count), origin.text, arithmetic_name(&suite->constraints.arithmetic),
+              OPSERVE_VERSION);
     text_line(out, "#ifndef OPSERVE_SUITE_%s", request->name);
     text_line(out, "#define OPSERVE_SUITE_%s", request->name);
     chain_text(out, "\n");
     chain_text(out, declarations);
+    chain_text(out, parameter_declarations);
 }
 
 static phrase c_type(dtype type)
@@ -185,7 +218,7 @@ static tensor attribute_numbers(const attr_def *def, const op_node *node, const 
 {
     switch (value->kind) {
     case VALUE_TEXT:
-        return vector_of(DT_I32, (const char *)node->attrs + def->offset, 1);
+        return vector_of(DT_I32, (const char *)node->attrs + def->offset, def->type == ATTR_ENUM);
     case VALUE_REAL:
         return vector_of(DT_F64, &value->real, 1);
     case VALUE_INTS:
@@ -199,6 +232,19 @@ static tensor attribute_numbers(const attr_def *def, const op_node *node, const 
     }
 }
 
+/* A literal, in which all but letters and digits are escaped: the text may be a model's. */
+static void c_string(byte_chain *out, const char *text)
+{
+    chain_text(out, "\"");
+    for (; *text; text++) {
+        phrase piece = {0};
+        const bool is_plain = isalnum((unsigned char)*text) || strchr("_ ,.->", *text);
+        phrase_add(&piece, is_plain ? "%c" : "\\%03o", (unsigned char)*text);
+        chain_text(out, piece.text);
+    }
+    chain_text(out, "\"");
+}
+
 static phrase c_attributes(byte_chain *out, phrase name, const op_node *node, size_t *count)
 {
     byte_chain rows = {out->ctx};
@@ -208,11 +254,15 @@ static phrase c_attributes(byte_chain *out, phrase name, const op_node *node, si
             continue;
         attr_value value = attr_load(def, node->attrs);
         tensor numbers = converted(out->ctx, attribute_numbers(def, node, &value), DT_F64);
-        phrase values = c_array(out, &name, "values", (*count)++, &numbers), text = {0};
+        phrase values = c_array(out, &name, "values", (*count)++, &numbers);
+        chain_text(&rows, "    {");
+        c_string(&rows, def->name);
+        chain_text(&rows, ", ");
         if (value.kind == VALUE_TEXT)
-            phrase_add(&text, "\"%s\"", value.text);
-        text_line(&rows, "    {\"%s\", %s, %zu, %s},", def->name, *text.text ? text.text : "NULL",
-                  tensor_count(&numbers), values.text);
+            c_string(&rows, value.text);
+        else
+            chain_text(&rows, "NULL");
+        text_line(&rows, ", %zu, %s},", tensor_count(&numbers), values.text);
     }
     return c_table(out, "opserve_attribute", &name, &rows);
 }
@@ -231,22 +281,54 @@ static void c_atols(byte_chain *out, const phrase *name, const op_node *node,
     c_table(out, "double *const", &table, &rows);
 }
 
+static bool c_parameters(byte_chain *out, phrase name, const op_node *node)
+{
+    kernel_parameters found;
+    if (!find_kernel_parameters(out->ctx, node, &found))
+        return false;
+    byte_chain rows = {out->ctx};
+    phrase_add(&name, "_parameters");
+    for (size_t i = 0; i < found.count; i++) {
+        const kernel_parameter *p = &found.items[i];
+        const tensor values = vector_of(DT_I32, p->values, p->count);
+        text_line(&rows, "    {\"%s\", %zu, %s},", p->name, p->count,
+                  c_array(out, &name, "values", i, &values).text);
+    }
+    text_line(&rows, "    {NULL, 0, NULL},");
+    c_table(out, "opserve_parameter", &name, &rows);
+    return true;
+}
+
+static bool holds_numbers(const op_node *node)
+{
+    dtype_set types = 0;
+    for (size_t i = 0; i < node->input_count; i++)
+        types |= DT_BIT(node->in[i].dtype);
+    for (size_t i = 0; i < node->output_count; i++)
+        types |= DT_BIT(node->out[i].dtype);
+    for (const attr_def *def = node->def->attrs; def && def->name; def++)
+        if (def->type == ATTR_TENSOR && node_has_attr(node, def->name))
+            types |= DT_BIT(attr_load(def, node->attrs).tensor->dtype);
+    return !(types & (ON_CONTAINERS | ON_COMPOUND));
+}
+
 bool c_header_case(byte_chain *out, const suite_request *request, size_t index,
                    const generated_case *c, const char *id)
 {
     const op_node *node = &c->node;
     phrase name = {0};
     size_t attribute_count = 0;
-    if (tensor_is_container(node->out) || (node->input_count > 0 && tensor_is_container(node->in)))
+    if (!holds_numbers(node))
         return fail(out->ctx, ERR_UNSUPPORTED, "/format",
-                    "a C header cannot hold a sequence or an optional; ask for JSON");
+                    "a C header cannot hold a sequence, an optional, strings or complex numbers; "
+                    "ask for JSON");
     phrase_add(&name, "%s_%zu", request->name, index);
     chain_text(out, "\n");
     phrase attributes = c_attributes(out, name, node, &attribute_count);
     phrase inputs = c_tensors(out, name, "inputs", node->in, c->call.input_count);
     phrase outputs = c_tensors(out, name, "outputs", node->out, node->output_count);
     const op_tolerance *tolerances = output_tolerances(out->ctx, node, NULL);
-    if (!tolerances)
+    if (!tolerances || !c_parameters(out, name, node))
         return false;
     c_atols(out, &name, node, tolerances);
     op_tolerance tolerance = tolerances[0];
@@ -272,5 +354,9 @@ void c_header_end(byte_chain *out, const suite_request *request)
     text_line(out, "static const double *const *const %s_atols[] = {", request->name);
     for (size_t i = 0; i < request->count; i++)
         text_line(out, "    %s_%zu_atols,", request->name, i);
+    chain_text(out, "};\n\n");
+    text_line(out, "static const opserve_parameter *const %s_parameters[] = {", request->name);
+    for (size_t i = 0; i < request->count; i++)
+        text_line(out, "    %s_%zu_parameters,", request->name, i);
     chain_text(out, "};\n\n#endif\n");
 }

@@ -7,6 +7,7 @@
 #include "server/command.h"
 #include "server/suites/case_folders.h"
 #include "server/suites/entries.h"
+#include "server/suites/layers.h"
 
 typedef enum { AS_LINES, AS_JSON, AS_HEADER, AS_NPY, AS_RAW, AS_MODEL } suite_format;
 
@@ -14,6 +15,11 @@ typedef struct {
     size_t seed, count, opset, max_size, max_elements;
     const char *arithmetic, *datatypes, *output_datatypes, *exclude, *rank, *format, *name, *output;
 } case_flags;
+
+typedef struct {
+    suite_request request;
+    const layer_suite *layers; /* NULL if the cases are drawn */
+} case_source;
 
 /* The list is written a case at a time, so its brackets and commas are too. */
 static bool add_to_list(byte_chain *out, const suite_request *request, size_t index,
@@ -30,14 +36,16 @@ static bool add_to_list(byte_chain *out, const suite_request *request, size_t in
 }
 
 /* `root` is NULL unless each case also gets a folder there. */
-static bool write_next(op_ctx *ctx, suite_request *request, suite_format format,
+static bool write_next(op_ctx *ctx, case_source *source, suite_format format,
                        const file_draft *file, const char *root)
 {
+    suite_request *request = &source->request;
     size_t index = request->suite.next;
     byte_chain out = {ctx};
     generated_case c;
     const char *id;
-    if (!suite_request_next(ctx, request, &c, &id))
+    if (source->layers ? !layer_suite_next(ctx, source->layers, request, &c, &id)
+                       : !suite_request_next(ctx, request, &c, &id))
         return false;
     if (format == AS_HEADER) {
         if (index == 0)
@@ -56,7 +64,7 @@ static bool write_next(op_ctx *ctx, suite_request *request, suite_format format,
            (format != AS_MODEL || write_case_model(ctx, root, id, request->suite.op, &c.node));
 }
 
-static bool write_list(op_ctx *ctx, suite_request *request, suite_format format, const char *path,
+static bool write_list(op_ctx *ctx, case_source *source, suite_format format, const char *path,
                        const char *root)
 {
     file_draft file;
@@ -64,26 +72,26 @@ static bool write_list(op_ctx *ctx, suite_request *request, suite_format format,
         return false;
     ctx->cancelled = &drafts_are_unwanted;
     bool done = true;
-    while (done && request->suite.next < request->count) {
+    while (done && source->request.suite.next < source->request.count) {
         arena_mark before = ctx->arena->top;
-        done = ctx_check_time(ctx) && write_next(ctx, request, format, &file, root);
+        done = ctx_check_time(ctx) && write_next(ctx, source, format, &file, root);
         arena_rewind(ctx->arena, before);
     }
     return file_draft_close(ctx, &file, done);
 }
 
-static bool write_folder(op_ctx *ctx, suite_request *request, suite_format format, const char *path)
+static bool write_folder(op_ctx *ctx, case_source *source, suite_format format, const char *path)
 {
     folder_draft folder;
     if (!folder_draft_open(ctx, path, &folder))
         return false;
     const char *list = ctx_printf(ctx, "%s/" FOLDER_SUITE, folder.draft);
-    bool is_whole = list && write_list(ctx, request, format, list, folder.draft);
+    bool is_whole = list && write_list(ctx, source, format, list, folder.draft);
     ctx->cancelled = NULL; /* clearing the old suite must not stop halfway */
     return folder_draft_close(ctx, &folder, is_whole, remove_generated_cases);
 }
 
-static bool write_suite(op_ctx *ctx, suite_request *request, const case_flags *flags)
+static bool write_suite(op_ctx *ctx, case_source *source, const case_flags *flags)
 {
     int format = has_suffix(flags->output, NAMES(".h"))      ? AS_HEADER
                  : has_suffix(flags->output, NAMES(".json")) ? AS_JSON
@@ -93,11 +101,11 @@ static bool write_suite(op_ctx *ctx, suite_request *request, const case_flags *f
                      ERR_UNSUPPORTED, "--format", &format))
         return false;
     if (format < AS_NPY)
-        return write_list(ctx, request, (suite_format)format, flags->output, NULL);
+        return write_list(ctx, source, (suite_format)format, flags->output, NULL);
     if (!flags->output)
         return fail(ctx, ERR_MALFORMED, "", "--format %s fills a folder; name one after -o",
                     flags->format);
-    return write_folder(ctx, request, (suite_format)format, flags->output);
+    return write_folder(ctx, source, (suite_format)format, flags->output);
 }
 
 static bool add_ranks(op_ctx *ctx, json_t *root, const char *text)
@@ -161,17 +169,23 @@ static bool add_words(op_ctx *ctx, json_t *root, cli_operands words)
     return true;
 }
 
+static json_t *arithmetic_flag_json(op_ctx *ctx, const char *text)
+{
+    json_t *custom = *text == '{' ? json_loads(text, 0, NULL) : NULL;
+    return custom ? custom : json_printable(ctx, text);
+}
+
 /* The flags become the document that the HTTP route takes, so that one reader checks both. */
 static bool read_request(api_ctx *api, const case_flags *f, cli_operands words,
                          suite_request *request)
 {
     op_ctx *ctx = &api->op;
-    json_t *custom = *f->arithmetic == '{' ? json_loads(f->arithmetic, 0, NULL) : NULL;
-    json_t *root = json_pack("{so sI sI so so so*}", "op", json_printable(ctx, words.words[0]),
-                             "seed", (json_int_t)f->seed, "count", (json_int_t)f->count,
-                             "arithmetic", custom ? custom : json_printable(ctx, f->arithmetic),
-                             "name", json_printable(ctx, f->name), "datatypes",
-                             f->datatypes ? split_at_commas(ctx, f->datatypes) : NULL);
+    json_t *root =
+        json_pack("{so sI sI so so so*}", "op", json_printable(ctx, words.words[0]), "seed",
+                  (json_int_t)f->seed, "count",
+                  (json_int_t)(f->count == NOT_GIVEN ? DEFAULT_CASE_COUNT : f->count), "arithmetic",
+                  arithmetic_flag_json(ctx, f->arithmetic), "name", json_printable(ctx, f->name),
+                  "datatypes", f->datatypes ? split_at_commas(ctx, f->datatypes) : NULL);
     const struct {
         const char *key;
         size_t value;
@@ -202,12 +216,30 @@ static bool check_no_flag_is_word(op_ctx *ctx, const suite_request *request,
     return true;
 }
 
+static bool read_layers(api_ctx *api, const case_flags *f, cli_operands words,
+                        suite_request *request, layer_suite *layers)
+{
+    op_ctx *ctx = &api->op;
+    if (f->opset || f->max_size || f->max_elements || f->datatypes || f->output_datatypes ||
+        f->exclude || f->rank)
+        return fail(
+            ctx, ERR_MALFORMED, "",
+            "a model's layers have their own datatypes, shapes and opset; leave those flags "
+            "out");
+    *request = (suite_request){.suite.seed = f->seed, .count = f->count, .name = f->name};
+    return check_suite_name(ctx, f->name) &&
+           read_arithmetic(ctx, arithmetic_flag_json(ctx, f->arithmetic),
+                           &request->suite.constraints.arithmetic) &&
+           layer_suite_open(api, words, request, layers);
+}
+
 static int run(const cli_command *self, int argc, char **argv)
 {
-    case_flags f = {.count = DEFAULT_CASE_COUNT, .arithmetic = "reference", .name = "opserve"};
+    case_flags f = {.count = NOT_GIVEN, .arithmetic = "reference", .name = "opserve"};
     const cli_option options[] = {
         {"seed", OPTION_COUNT, &f.seed, "The same seed gives the same suite", 0, INT64_MAX},
-        {"count", OPTION_COUNT, &f.count, "How many cases", 1, INT64_MAX},
+        {"count", OPTION_COUNT, &f.count, "How many cases [20, or all of a model's layers]", 1,
+         INT64_MAX},
         {"arithmetic", OPTION_TEXT, &f.arithmetic, "Whose rounding the outputs follow"},
         {"opset", OPTION_COUNT, &f.opset, "One ONNX opset for all cases", 1, INT32_MAX},
         {"datatype", OPTION_TEXT, &f.datatypes, "Of the first input, such as INT8,UINT8"},
@@ -226,25 +258,28 @@ static int run(const cli_command *self, int argc, char **argv)
     api_env env;
     cli_operands words = parse_options(self, argc, argv, options, &env);
     if (words.count == 0)
-        return complain("cases takes an operator; opserve ops lists them");
+        return complain("cases takes an operator or a model; opserve ops lists the operators");
     arena memory;
     api_ctx api;
-    suite_request request;
+    layer_suite layers;
+    case_source source = {.layers = names_a_model(words) ? &layers : NULL};
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
-    bool done = read_request(&api, &f, words, &request) &&
-                check_no_flag_is_word(&api.op, &request, options) &&
-                write_suite(&api.op, &request, &f);
+    bool done = source.layers ? read_layers(&api, &f, words, &source.request, &layers)
+                              : read_request(&api, &f, words, &source.request) &&
+                                    check_no_flag_is_word(&api.op, &source.request, options);
+    done = done && write_suite(&api.op, &source, &f);
     arena_release(&memory);
     return done ? EXIT_SUCCESS : complain_of(&api.op.error);
 }
 
 const cli_command command_cases = {
     "cases",
-    "OP [ATTRIBUTE=VALUE...] [INPUT.shape=SIZES...]",
+    "OP [ATTRIBUTE=VALUE...] [INPUT.shape=SIZES...] | [OP] MODEL [INPUT...]",
     "Generate a suite of cases with their expected outputs",
     "  opserve cases tflite.ADD --datatype INT8 --count 200 -o suite.jsonl\n"
     "  opserve cases tflite.CONV_2D padding=SAME --max-elements 2000 -o suite.h\n"
-    "  opserve cases onnx.Add --format npy -o suite\n",
+    "  opserve cases onnx.Add --format npy -o suite\n"
+    "  opserve cases tflite.CONV_2D model.tflite -o layers.h    that model's own layers\n",
     run,
     .takes_words = true};

@@ -9,6 +9,7 @@
 #include "server/devices/process.h"
 #include "server/devices/words.h"
 #include "server/files.h"
+#include "server/model_files.h"
 
 enum { DEFAULT_TIMEOUT = 600, LONGEST_TIMEOUT = 7 * 86400 };
 
@@ -144,10 +145,9 @@ static bool read_outputs(api_ctx *api, const char *path, const written_model *mo
 static bool write_request(op_ctx *ctx, const written_model *model, const char *const *paths)
 {
     const arena_mark before = ctx->arena->top;
-    byte_chain file = {ctx}, inputs = {ctx};
-    chain_attach(&file, model->bytes, model->size);
+    byte_chain inputs = {ctx};
     const bool is_written =
-        write_file(&file, paths[MODEL_PATH]) &&
+        save_model(ctx, model, paths[MODEL_PATH]) &&
         tensor_file_write(&inputs, FORMAT_NPZ, model->inputs, model->input_count) &&
         write_file(&inputs, paths[INPUTS_PATH]);
     arena_rewind(ctx->arena, before);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "ops/graph/graph.h"
-#include "ops/graph/write/nodes.h"
 #include "server/files.h"
+#include "server/model_files.h"
 #include "server/suites/entries.h"
 
 #define CASE_FILE "case.json"
@@ -55,11 +55,9 @@ bool write_case_model(op_ctx *ctx, const char *root, const char *id, const op_en
 {
     stated_node stated;
     written_model model;
-    if (!state_node(ctx, op, node, "", &stated) || !write_model(ctx, &stated, 1, &model))
-        return false;
-    byte_chain out = {ctx};
-    chain_attach(&out, model.bytes, model.size);
-    return write_file(&out, ctx_printf(ctx, "%s/%s/" MODEL_STEM ".%s", root, id, model.format));
+    return state_node(ctx, op, node, "", &stated) && write_model(ctx, &stated, 1, &model) &&
+           save_model(ctx, &model,
+                      ctx_printf(ctx, "%s/%s/" MODEL_STEM ".%s", root, id, model.format));
 }
 
 /* A model that the user made for the case stays. */

@@ -2,6 +2,7 @@
 
 from ._case import Case, Model
 from ._client import Client
+from ._device import bisect, check
 from ._tensors import Quantization, QuantizedArray, Spec, quantized
 from ._transport import OpserveError
 
@@ -14,5 +15,7 @@ __all__ = [
     "Quantization",
     "QuantizedArray",
     "Spec",
+    "bisect",
+    "check",
     "quantized",
 ]
