@@ -180,7 +180,9 @@ def lacking_operators():
         Path(file.name).write_bytes(model.SerializeToString())
         reply = subprocess.run([OPSERVE, "inspect", file.name], capture_output=True, check=True)
     listed = json.loads(reply.stdout)["unsupported"]
-    lacking = {item["op"].removeprefix("onnx.") for item in listed if "reason" not in item}
+    lacking = {
+        item["op"].removeprefix("onnx.") for item in listed if "lacks this" in item["reason"]
+    }
     return names, sorted(lacking)
 
 

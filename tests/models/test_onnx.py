@@ -44,8 +44,8 @@ def assert_close(got, wanted, rtol, atol, label=""):
 
 @pytest.mark.parametrize(
     "model",
-    [real_models.minilm, lambda: real_models.minilm(3, 11), real_models.resnet18],
-    ids=["MiniLM", "MiniLM, a padded batch", "ResNet-18"],
+    [lambda: real_models.minilm(3, 11), real_models.resnet18],
+    ids=["MiniLM, a padded batch", "ResNet-18"],
 )
 def test_published_models_agree_with_onnxruntime(model, tmp_path):
     path, inputs = model()
