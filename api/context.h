@@ -26,6 +26,7 @@ typedef struct {
     struct model_store *models; /* may be NULL */
     block_source
         *model_memory; /* for loaded models and their plans, on any thread; NULL for the heap */
+    bool maps_models;  /* the store's files will not change while they are loaded */
 } api_env;
 
 typedef struct {

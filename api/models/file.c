@@ -9,6 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ops/core/mapping.h"
+
+/* Less is quicker to read, and a process may have only some 65,000 mappings. */
+enum { MAPPED_FROM = 1 << 20 };
+
 static bool refuse_file(op_ctx *ctx, const char *name, const char *reason)
 {
     return fail(ctx, ERR_MODEL, "/model", "cannot read %s: %s", quoted(name).text, reason);
@@ -29,8 +34,14 @@ static int open_regular(op_ctx *ctx, const char *path, const char *name, size_t 
     return -1;
 }
 
-static void *read_part(op_ctx *ctx, int file, const char *name, size_t offset, size_t size)
+static void *read_part(op_ctx *ctx, int file, const char *name, size_t offset, size_t size,
+                       bool may_map)
 {
+    /* Some file systems cannot map. */
+    const void *mapped =
+        may_map && size >= MAPPED_FROM ? mapping_open(ctx->arena, file, offset, size) : NULL;
+    if (mapped)
+        return (void *)mapped;
     char *bytes = ctx_alloc(ctx, size, 1);
     for (size_t done = 0; bytes && done < size;) {
         ssize_t count = pread(file, bytes + done, size - done, (off_t)(offset + done));
@@ -46,6 +57,7 @@ static void *read_part(op_ctx *ctx, int file, const char *name, size_t offset, s
 typedef struct {
     external_data reader;
     const char *model_path;
+    bool may_map;
 } neighbours;
 
 /* Both are resolved paths. */
@@ -84,21 +96,22 @@ static void *read_neighbour(const external_data *self, op_ctx *ctx, const char *
 {
     char path[PATH_MAX];
     size_t whole = 0;
-    if (!find_neighbour(ctx, ((const neighbours *)self)->model_path, location, path))
+    const neighbours *folder = (const neighbours *)self;
+    if (!find_neighbour(ctx, folder->model_path, location, path))
         return NULL;
     int file = open_regular(ctx, path, location, &whole);
     if (file < 0)
         return NULL;
     void *bytes = NULL;
     if (offset <= whole && size <= whole - offset)
-        bytes = read_part(ctx, file, location, offset, size);
+        bytes = read_part(ctx, file, location, offset, size, folder->may_map);
     else
         refuse_file(ctx, location, "it is shorter than the weights that it should hold");
     close(file);
     return bytes;
 }
 
-bool read_model_file(op_ctx *ctx, const char *path, graph *g)
+static bool load_model_file(op_ctx *ctx, const char *path, bool may_map, graph *g)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     size_t size;
@@ -110,12 +123,22 @@ bool read_model_file(op_ctx *ctx, const char *path, graph *g)
     arena passing;
     arena_init(&passing, ctx->arena->source, ctx->arena->limit);
     op_ctx holder = {.arena = is_kept ? ctx->arena : &passing};
-    const char *bytes = read_part(&holder, file, name, 0, size);
+    const char *bytes = read_part(&holder, file, name, 0, size, may_map);
     close(file);
     if (!bytes)
         ctx->error = holder.error;
-    neighbours folder = {{read_neighbour}, path};
+    neighbours folder = {{read_neighbour}, path, may_map};
     bool is_read = bytes && graph_read(ctx, bytes, size, &folder.reader, g);
     arena_release(&passing);
     return is_read;
+}
+
+bool read_model_file(op_ctx *ctx, const char *path, graph *g)
+{
+    return load_model_file(ctx, path, false, g);
+}
+
+bool map_model_file(op_ctx *ctx, const char *path, graph *g)
+{
+    return load_model_file(ctx, path, true, g);
 }

@@ -109,7 +109,8 @@ static loaded_model *read_loaded(op_ctx *ctx, model_store *store, const model_fi
     *m = (model){e->name, ctx_string(&own, file->version, strlen(file->version)),
                  .plans = plan_cache_new(&store->plans, env)};
     if ((m->plans || fail_no_memory(&own)) && m->version &&
-        read_model_file(&own, file->path, &m->graph) && note_refusal(&own, m))
+        (env->maps_models ? map_model_file : read_model_file)(&own, file->path, &m->graph) &&
+        note_refusal(&own, m))
         return loaded;
     if (own.error.code == ERR_OVERLOADED) {
         error_set(&own, ERR_OVERLOADED, "", NULL,

@@ -101,7 +101,7 @@ static int run(const cli_command *self, int argc, char **argv)
         .idle_timeout = 75,
     };
     const char *token_file = NULL, *certificate_file = NULL, *key_file = NULL, *models = NULL;
-    bool allows_control = false;
+    bool allows_control = false, maps_models = false;
     cli_option options[] = {
         {"host", OPTION_TEXT, &s.host, "Address to listen on; 0.0.0.0 for all"},
         {"port", OPTION_COUNT, &s.port, "Port to listen on; 0 for any free one", 0, 65535},
@@ -110,6 +110,7 @@ static int run(const cli_command *self, int argc, char **argv)
         {"always-pool", OPTION_SWITCH, &s.always_pool, "Hand even tiny requests to a worker"},
         {"models", OPTION_TEXT, &models, "Serve the models of this folder"},
         {"allow-model-control", OPTION_SWITCH, &allows_control, "Let clients load and unload them"},
+        {"map-models", OPTION_SWITCH, &maps_models, "Map their files, which must then not change"},
         {"token-file", OPTION_TEXT, &token_file, "Require the bearer token in this file"},
         {"tls-cert", OPTION_TEXT, &certificate_file, "Serve HTTPS with this PEM certificate chain"},
         {"tls-key", OPTION_TEXT, &key_file, "The certificate's PEM key"},
@@ -137,6 +138,7 @@ static int run(const cli_command *self, int argc, char **argv)
     if (!certificate_file != !key_file)
         return complain("give --tls-cert and --tls-key together");
 
+    env.maps_models = maps_models;
     budget_init(&budget, s.max_memory, s.max_idle_memory);
     arena memory;
     arena_init(&memory, NULL, START_MEMORY);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/core/mapping.h"
 #include "ops/core/packing.h"
 #include "ops/families/contraction/tiling.h"
 
@@ -301,6 +302,8 @@ static bool fill_block(op_ctx *ctx, packing *job, size_t count, bool may_share)
     size_t strips = count / t->panels * parts_of(t->panels, t->strip_panels);
     job->block->is_complete =
         parallel_for(ctx, strips, t->strip_panels * job->panel_bytes, pack_strips, job);
+    if (may_share && job->weights->is_weight)
+        mapping_release_pages(job->weights->data);
     return job->block->is_complete;
 }
 
