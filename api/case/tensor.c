@@ -225,13 +225,17 @@ bool case_tensor_read(op_ctx *ctx, const json_document *document, json_t *object
         return false;
     if (tensor_is_container(&t->tensor))
         return case_container_read(ctx, object, t);
-    if (json_field(object, "of") || json_field(object, "items"))
+    json_t *sizes = json_field(object, "shape");
+    size_t usual_keys = (size_t)(t->tensor.name != NULL) + (datatype != NULL) + (sizes != NULL) +
+                        (json_object_get(object, "data") != NULL);
+    bool has_other_keys = json_object_size(object) > usual_keys;
+    if (has_other_keys && (json_field(object, "of") || json_field(object, "items")))
         return fail_key(ctx, ERR_MALFORMED, path, "datatype",
                         "of and items serve only the datatypes SEQUENCE and OPTIONAL; give one");
-    json_t *sizes = json_field(object, "shape"), *quant = json_field(object, "quantization");
+    json_t *quant = has_other_keys ? json_field(object, "quantization") : NULL;
     t->has_shape = sizes != NULL;
     return (!sizes || read_shape(ctx, sizes, path, "shape", &t->tensor.shape)) &&
-           read_bounds(ctx, object, &t->tensor) &&
+           (!has_other_keys || read_bounds(ctx, object, &t->tensor)) &&
            (!quant || read_quantization(ctx, quant, &t->tensor)) &&
            find_values(ctx, object, binary, t);
 }

@@ -5,6 +5,7 @@
 #include "api/codecs/charconv.h"
 #include "api/codecs/growth.h"
 #include "api/codecs/json_memory.h"
+#include "api/codecs/json_plain.h"
 #include "api/codecs/span.h"
 #include "ops/core/phrase.h"
 
@@ -97,8 +98,17 @@ static const char *skip_plain_blocks(const char *at, const char *end, size_t *co
     return at;
 }
 
-/* Finds the end of the value at cut->begin. Its grammar is checked when it is decoded. */
-static bool measure_value(api_ctx *api, const char *end, size_t outer_depth, json_cut *cut)
+/* Passes digits, signs, points and commas, which all lie between + and 9. */
+static const char *skip_numbers(const char *at, const char *end, size_t *commas)
+{
+    size_t found = 0;
+    for (; at < end && *at >= '+' && *at <= '9'; at++)
+        found += *at == ',';
+    *commas += found;
+    return at;
+}
+
+bool json_measure_value(const char *end, size_t most_depth, json_cut *cut)
 {
     const char *at = cut->begin, *next_skip = at;
     for (size_t depth = 0; at < end;) {
@@ -109,14 +119,16 @@ static bool measure_value(api_ctx *api, const char *end, size_t outer_depth, jso
         at = c == '"' ? json_skip_string(at, end) : at + 1;
         cut->commas += c == ',';
         depth = depth + (c == '[' || c == '{') - closes;
-        if (outer_depth + depth > api->env->limits.max_json_depth)
-            return refuse_depth(api);
+        if (depth > most_depth)
+            return false;
         if (depth == 0 && (closes || c == '"'))
             break;
         if (depth > 0 && at >= next_skip) {
             at = skip_plain_blocks(at, end, &cut->commas);
             next_skip = end - at > SCAN_BLOCK ? at + SCAN_BLOCK : end;
         }
+        if (depth > 0)
+            at = skip_numbers(at, next_skip, &cut->commas);
     }
     cut->end = at;
     return true;
@@ -137,7 +149,7 @@ static bool is_bare_negative_zero(const char *text, const char *at, const char *
     return !in_exponent && end - at > 2 && at[1] == '0' && !strchr(".eE0123456789", at[2]);
 }
 
-static bool add_cut(op_ctx *ctx, json_document *document, json_cut cut)
+bool json_add_cut(op_ctx *ctx, json_document *document, json_cut cut)
 {
     document->cuts = with_room_for_one(ctx, document->cuts, document->cut_count, sizeof cut);
     if (!document->cuts)
@@ -160,8 +172,8 @@ static bool find_cuts(api_ctx *api, json_document *document, size_t *kept)
             if (colon == end || *colon != ':')
                 continue;
             cut = (json_cut){.begin = json_skip_space(colon + 1, end), .is_data = true};
-            if (!measure_value(api, end, depth, &cut))
-                return false;
+            if (!json_measure_value(end, api->env->limits.max_json_depth - depth, &cut))
+                return refuse_depth(api);
         } else if (*token == '-' && is_bare_negative_zero(document->text, token, end)) {
             cut = (json_cut){.begin = token, .end = token + 2};
         } else if (*token == '[' || *token == '{') {
@@ -171,7 +183,7 @@ static bool find_cuts(api_ctx *api, json_document *document, size_t *kept)
             depth -= depth > 0;
         }
         if (cut.end != cut.begin) {
-            if (!add_cut(&api->op, document, cut))
+            if (!json_add_cut(&api->op, document, cut))
                 return false;
             cut_size += (size_t)(cut.end - cut.begin);
             at = cut.end;
@@ -228,6 +240,8 @@ bool json_document_read(api_ctx *api, byte_span text, size_t first_line, json_do
         return fail_syntax(ctx, document, begin, "the text is UTF-16; save it as UTF-8");
     if (json_skip_space(begin, end) == end)
         return fail_syntax(ctx, document, begin, "it is empty; send a JSON object");
+    if (json_read_plain(api, document))
+        return true;
 
     size_t kept;
     if (!find_cuts(api, document, &kept))

@@ -1,5 +1,6 @@
 /* A request's JSON. jansson reads all of it but the value of each "data" key: it has no NaN, no
- * large UINT64 and no FP32, and spends 40 bytes on an element. */
+ * large UINT64 and no FP32, and spends 40 bytes on an element. json_plain.c spares it the
+ * short and plain documents too. */
 #pragma once
 
 #include "api/codecs/chain.h"
@@ -40,3 +41,8 @@ static inline const char *json_skip_space(const char *at, const char *end)
 
 /* Past the closing quote of the string that opens at `at`; `end` if there is none. */
 const char *json_skip_string(const char *at, const char *end);
+
+/* Finds the end of the value at cut->begin, and counts its commas. False if it nests deeper than
+ * `most_depth`. Its grammar is checked when it is decoded. */
+bool json_measure_value(const char *end, size_t most_depth, json_cut *cut);
+bool json_add_cut(op_ctx *ctx, json_document *document, json_cut cut);

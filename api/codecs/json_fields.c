@@ -18,7 +18,7 @@ json_t *json_field(const json_t *object, const char *key)
 bool is_among(const char *name, const char *const *names)
 {
     for (; name && *names; names++)
-        if (strcmp(name, *names) == 0)
+        if (*name == **names && strcmp(name, *names) == 0)
             return true;
     return false;
 }

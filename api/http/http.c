@@ -37,10 +37,25 @@ static bool serves(const http_route *route, const char *method)
     return strcmp(route->method, strcmp(method, "HEAD") == 0 ? "GET" : method) == 0;
 }
 
+/* Most requests name a route in full, and strcmp finds that one soonest. */
+static const http_route *find_exact_route(const char *method, const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for (const http_route *route = files[i]; route->pattern; route++)
+            if (route->method[0] == method[0] && strcmp(route->pattern, path) == 0 &&
+                !strchr(path, '*') && serves(route, method))
+                return route;
+    return NULL;
+}
+
 /* The best route for the path; it serves another method only if no route of its pattern serves. */
 static const http_route *find_route(const char *method, const char *path, byte_span *wildcard)
 {
-    const http_route *best = NULL;
+    const http_route *best = find_exact_route(method, path);
+    if (best) {
+        *wildcard = (byte_span){path, 0};
+        return best;
+    }
     size_t best_rank = 0;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         for (const http_route *route = files[i]; route->pattern; route++) {

@@ -111,6 +111,17 @@ bool arena_on_release(arena *a, void (*dispose)(void *object), void *object)
     return true;
 }
 
+/* Kept out of line, so that the usual allocation saves no registers. */
+__attribute__((noinline)) static void *start_shared_block(arena *a, size_t size)
+{
+    char *payload = add_block(a, ARENA_SHARED_BLOCK - ARENA_ALIGNMENT);
+    if (payload) {
+        a->top.cursor = payload + size;
+        a->top.end = payload + ARENA_SHARED_BLOCK - ARENA_ALIGNMENT;
+    }
+    return payload;
+}
+
 void *arena_alloc(arena *a, size_t size)
 {
     if (size + 1 > OWN_BLOCK_FROM || size == SIZE_MAX)
@@ -118,14 +129,8 @@ void *arena_alloc(arena *a, size_t size)
 
     size_t alignment = size >= ALIGNED_FROM ? ARENA_ALIGNMENT : SMALL_ALIGNMENT;
     size_t gap = -(uintptr_t)a->top.cursor & (alignment - 1);
-    if (!a->top.cursor || gap + size > (size_t)(a->top.end - a->top.cursor)) {
-        char *payload = add_block(a, ARENA_SHARED_BLOCK - ARENA_ALIGNMENT);
-        if (!payload)
-            return NULL;
-        a->top.cursor = payload;
-        a->top.end = payload + ARENA_SHARED_BLOCK - ARENA_ALIGNMENT;
-        gap = 0;
-    }
+    if (!a->top.cursor || gap + size > (size_t)(a->top.end - a->top.cursor))
+        return start_shared_block(a, size);
     char *memory = a->top.cursor + gap;
     a->top.cursor = memory + size;
     return memory;
