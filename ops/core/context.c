@@ -10,6 +10,12 @@
 /* Tens of microseconds: long enough to repay claiming it, short enough to stop promptly. */
 enum { CHUNK_WORK = 1 << 18 };
 
+/* The least work for each thread. A helper that sleeps takes some 50 microseconds to arrive, but
+ * between the nodes of a model it stays awake. */
+enum { WORK_FOR_SLEEPER = 1 << 19, WORK_WITHIN_MODEL = 1 << 14 };
+
+enum { CHUNKS_PER_STRIPE = 4, MOST_STRIPES = 16, CACHE_LINE = 64 };
+
 bool fail_no_memory(op_ctx *ctx)
 {
     return fail(ctx, ERR_OVERLOADED, "", "no memory is free just now; try again shortly");
@@ -106,34 +112,62 @@ bool tensor_allocate(op_ctx *ctx, tensor *t)
 }
 
 typedef struct {
+    _Alignas(CACHE_LINE) atomic_size_t next;
+    size_t end;
+} stripe;
+
+typedef struct {
     const op_ctx *ctx;
     parallel_task *task;
     void *state;
-    size_t count, chunk;
-    atomic_size_t next;
+    size_t chunk, stripe_count;
+    stripe *stripes;
 } parallel_job;
 
+/* A worker begins with its own stripe of the items. From one node of a model to the next, it thus
+ * tends to read what it wrote, which is still in its core's cache. */
 static void claim_chunks(void *shared, size_t worker)
 {
-    parallel_job *job = shared;
-    while (!ctx_is_cancelled(job->ctx)) {
-        size_t begin = atomic_fetch_add_explicit(&job->next, job->chunk, memory_order_relaxed);
-        if (begin >= job->count)
-            return;
-        job->task(job->state, begin, begin + smaller(job->count - begin, job->chunk), worker);
+    const parallel_job *job = shared;
+    for (size_t i = 0; i < job->stripe_count; i++) {
+        stripe *s = &job->stripes[(worker + i) % job->stripe_count];
+        while (!ctx_is_cancelled(job->ctx)) {
+            size_t begin = atomic_fetch_add_explicit(&s->next, job->chunk, memory_order_relaxed);
+            if (begin >= s->end)
+                break;
+            job->task(job->state, begin, begin + smaller(s->end - begin, job->chunk), worker);
+        }
     }
+}
+
+/* At least one. */
+static size_t items_for(size_t work, size_t item_work)
+{
+    return item_work >= work ? 1 : work / (item_work > 0 ? item_work : 1);
 }
 
 bool parallel_for(op_ctx *ctx, size_t count, size_t item_work, parallel_task *task, void *state)
 {
-    size_t chunk = item_work >= CHUNK_WORK ? 1 : CHUNK_WORK / (item_work > 0 ? item_work : 1);
-    parallel_job job = {ctx, task, state, count, chunk, 0};
-    /* A helper takes some 50 microseconds to arrive, so it needs a few chunks left to claim. */
-    size_t helpers = count / chunk / 4;
-    if (helpers >= ctx_workers(ctx))
-        helpers = ctx_workers(ctx) - 1;
-    if (helpers > 0)
-        ctx->team->share(ctx->team, helpers, claim_chunks, &job);
+    size_t least = items_for(ctx->session ? WORK_WITHIN_MODEL : WORK_FOR_SLEEPER, item_work);
+    size_t workers = count / least < 2 ? 1 : smaller(count / least, ctx_workers(ctx));
+    stripe stripes[MOST_STRIPES];
+    parallel_job job = {
+        ctx,    task, state, items_for(CHUNK_WORK, item_work), smaller(workers, MOST_STRIPES),
+        stripes};
+    size_t length = count;
+    if (workers > 1) {
+        /* Chunks of single elements stay whole cache lines. */
+        size_t unit = item_work < CACHE_LINE ? CACHE_LINE : 1;
+        size_t share = parts_of(count, workers * CHUNKS_PER_STRIPE * unit) * unit;
+        job.chunk = smaller(job.chunk, share);
+        length = parts_of(count, job.stripe_count * job.chunk) * job.chunk;
+    }
+    for (size_t i = 0; i < job.stripe_count; i++) {
+        atomic_init(&stripes[i].next, i * length);
+        stripes[i].end = smaller((i + 1) * length, count);
+    }
+    if (workers > 1)
+        ctx->team->share(ctx->team, workers - 1, claim_chunks, &job);
     else
         claim_chunks(&job, 0);
     return ctx_check_time(ctx);

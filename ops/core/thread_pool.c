@@ -1,32 +1,57 @@
 #include "ops/core/thread_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <time.h>
+
+/* Waking a thread takes some 50 microseconds, which is longer than most nodes of a model. So a
+ * thread that expects news soon keeps looking for this long before it sleeps. */
+enum { WATCH_NANOSECONDS = 150000 };
 
 /* Work that a caller has begun, and that helpers may join. It lies on the caller's stack. */
 typedef struct offer {
     void (*work)(void *job, size_t worker);
     void *job;
-    size_t wanted, joined, working; /* helpers */
+    size_t wanted, joined; /* helpers */
+    atomic_size_t working;
     pthread_cond_t all_left;
     LIST_ENTRY(offer) link;
 } offer;
 
-/* The lock guards all but the team. */
+/* The lock guards all but the team. The atomic counts may also be watched without it. */
 typedef struct {
     thread_team team;
     pthread_mutex_t lock;
     pthread_cond_t has_news;
     LIST_HEAD(, offer) offers;
-    size_t callers;    /* between thread_pool_enter and thread_pool_leave */
-    size_t busy;       /* helpers that are working, or on their way */
-    size_t on_the_way; /* helpers that were called, and have not yet looked at the offers */
+    size_t callers;           /* between thread_pool_enter and thread_pool_leave */
+    size_t busy;              /* helpers that are working, or on their way */
+    atomic_size_t on_the_way; /* helpers that were called, and have not yet looked at the offers */
     bool is_stopping;
     size_t thread_count;
     pthread_t threads[MAX_THREADS];
 } thread_pool;
+
+static long long nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Returns once a count has become zero or has ceased to be, or after a while. Meanwhile any other
+ * thread may have the core. */
+static void watch(const atomic_size_t *count, bool until_zero)
+{
+    if ((*count == 0) == until_zero)
+        return;
+    long long end = nanoseconds() + WATCH_NANOSECONDS;
+    while ((*count == 0) != until_zero && nanoseconds() < end)
+        sched_yield();
+}
 
 static offer *open_offer(thread_pool *pool)
 {
@@ -64,6 +89,9 @@ static void *help(void *state)
         pool->on_the_way--;
         join_offers(pool);
         pool->busy--;
+        pthread_mutex_unlock(&pool->lock);
+        watch(&pool->on_the_way, false);
+        pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -105,6 +133,7 @@ static void share(thread_team *team, size_t helpers, void (*work)(void *, size_t
     pthread_mutex_unlock(&pool->lock);
 
     work(job, 0);
+    watch(&o.working, true);
 
     pthread_mutex_lock(&pool->lock);
     LIST_REMOVE(&o, link);
@@ -121,7 +150,7 @@ thread_team *thread_pool_start(size_t threads)
         return NULL;
     *pool = (thread_pool){
         .team = {threads > 0 ? smaller(threads, MAX_THREADS) : 1, share},
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
         .has_news = PTHREAD_COND_INITIALIZER,
     };
     return &pool->team;

@@ -57,7 +57,8 @@ static double reach(const contraction_plan *p, int axis, size_t outputs)
 
 /* A slab is one place on the first axis. The height is a multiple of that axis's spread, so that
  * all bands have the same phases. */
-static size_t band_height(const contraction_plan *p, const tiling *t, double slab_bytes)
+static size_t band_height(const contraction_plan *p, const tiling *t, double slab_bytes,
+                          size_t workers)
 {
     const window_axis *a = &p->c.window.axes[0];
     size_t outputs = (size_t)a->output, spread = (size_t)p->spread[0];
@@ -70,7 +71,12 @@ static size_t band_height(const contraction_plan *p, const tiling *t, double sla
     if (t->is_depthwise && t->phase_count == 1)
         most = slabs;
     size_t height = (size_t)fmax((double)least, fmin(fitting, (double)most));
-    return smaller(parts_of(slabs, parts_of(slabs, height)) * spread, outputs);
+    size_t bands = parts_of(slabs, height);
+    /* Threads that have bands of their own need not read what the others wrote. */
+    size_t shared_evenly = parts_of(bands, workers) * workers;
+    if (slabs / shared_evenly >= least)
+        bands = shared_evenly;
+    return smaller(parts_of(slabs, bands) * spread, outputs);
 }
 
 /* A wide dilation makes each band stage far more than it reads. Staging could then take much longer
@@ -107,7 +113,7 @@ static bool can_read_in_place(const tensor *input, const contraction_plan *p, co
            p->c.depth % terms_per_word(t->form) == 0;
 }
 
-static bool lay_out_band(const op_node *node, const contraction_plan *p, tiling *t)
+static bool lay_out_band(const op_node *node, const contraction_plan *p, tiling *t, size_t workers)
 {
     const window *w = &p->c.window;
     const tensor *input = &node->in[p->c.input.port];
@@ -115,7 +121,7 @@ static bool lay_out_band(const op_node *node, const contraction_plan *p, tiling 
     double slab = (double)channels;
     for (int i = 1; i < w->rank; i++)
         slab *= reach(p, i, (size_t)w->axes[i].output);
-    t->band_height = band_height(p, t, slab * (double)staged_size(t));
+    t->band_height = band_height(p, t, slab * (double)staged_size(t), workers);
     t->bands = parts_of((size_t)w->axes[0].output, t->band_height);
     t->band_positions = p->positions / (size_t)w->axes[0].output * t->band_height;
     /* Several phases gather the sums of a whole band. */
@@ -166,7 +172,8 @@ bool choose_tiling(op_ctx *ctx, const op_node *node, contraction_plan *p,
     lay_out_weights(p, &t);
     double packed = (double)shape_count(&c->weights.batch) * (double)(t.slices * t.panels) * LANES *
                     (double)(t.panel_words * terms_per_word(t.form));
-    if (!is_modest(packed, &node->in[c->weights.port]) || !lay_out_band(node, p, &t))
+    if (!is_modest(packed, &node->in[c->weights.port]) ||
+        !lay_out_band(node, p, &t, ctx_workers(ctx)))
         return true;
     return list_phases(ctx, p, &t) && (p->tiling = ctx_copy(ctx, &t, sizeof t));
 }
