@@ -18,7 +18,7 @@ static model *find_or_read(api_ctx *api, const api_case *c)
     const char *slash = c->model_path ? strrchr(c->model_path, '/') : NULL;
     m->name = slash ? slash + 1 : c->model_path ? c->model_path : "(uploaded)";
     bool is_read = c->model_path
-                       ? read_model_file(ctx, c->model_path, &m->graph)
+                       ? map_model_file(ctx, c->model_path, &m->graph)
                        : graph_read(ctx, c->model_file.bytes, c->model_file.size, NULL, &m->graph);
     return is_read ? m : NULL;
 }
