@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ops/arithmetics/litert/halves.h"
 #include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/parts.h"
 #include "ops/dialects/tflite/shared/quotient.h"
@@ -64,31 +65,41 @@ static void propose_sqrt(op_draft *draft)
     draft_output_reach(draft, sqrt(2 * half_span(in)));
 }
 
-/* 8-bit codes may become INT16 too. */
+/* 8-bit codes may become INT16 too, and FP16 any codes. */
 static bool infer_requantize(op_ctx *ctx, op_node *node)
 {
-    if (dtype_in(node->in[0].dtype, TFLITE_BYTES) && node->out[0].dtype == DT_I16)
-        return infer_like_input(ctx, node);
+    const dtype from = node->in[0].dtype, to = node->out[0].dtype;
+    if (from == DT_F16 ? to != DT_I32 : dtype_in(from, TFLITE_BYTES) && to == DT_I16)
+        return require_builtin_halves(ctx, node) && infer_like_input(ctx, node);
     return node->def->infer(ctx, node);
 }
 
+enum {
+    REALS = ON_F32 | ON_F16,
+    ALL_REALS = REALS | ON_BF16,
+    NUMBERS = REALS | TFLITE_CODES | ON_I32 | ON_I64,
+};
+
 const op_claim litert_elementwise_claims[] = {
-    {"tflite.ADD", .lacks = LACKS({{ON_F16}})},
+    {"tflite.ADD", .types = {NUMBERS}, .infer = infer_with_halves},
     {"tflite.DIV", .types = {ON_F32 | TFLITE_CODES | ON_I32}, .takes = has_int32,
      .prepare = prepare_div},
-    {"tflite.GELU", .types = {ON_F32 | TFLITE_CODES}, .lacks = LACKS({{ON_F16}})},
+    {"tflite.GELU", .types = {REALS | TFLITE_CODES}, .infer = infer_with_halves,
+     .takes = has_halves, .prepare = prepare_gelu_of_halves},
     {"tflite.LEAKY_RELU", .takes = has_codes, .prepare = prepare_leaky_relu},
-    {"tflite.LOGISTIC", .lacks = LACKS({{ON_F16}})},
-    {"tflite.MAXIMUM", .lacks = LACKS({{ON_F16}})},
-    {"tflite.MINIMUM", .lacks = LACKS({{ON_F16}})},
-    {"tflite.MUL", .lacks = LACKS({{ON_F16}}, {{ON_I16}, TFLITE_BYTES})},
-    {"tflite.NEG", .types = {ON_F32 | ON_SIGNED}, .lacks = LACKS({{ON_F16}})},
-    {"tflite.PRELU", .lacks = LACKS({{ON_I16}}, {{ON_I16, ON_I8}})},
-    {"tflite.QUANTIZE", .lacks = LACKS({{ON_F16}, TFLITE_CODES}), .infer = infer_requantize},
+    {"tflite.LOGISTIC", .types = {ALL_REALS | TFLITE_CODES}, .infer = infer_with_halves},
+    {"tflite.MAXIMUM", .types = {NUMBERS | ON_BF16}},
+    {"tflite.MINIMUM", .types = {NUMBERS | ON_BF16}},
+    {"tflite.MUL", .types = {NUMBERS | ON_U32 | ON_C64}, .infer = infer_with_halves,
+     .takes = has_halves, .prepare = prepare_product_of_halves},
+    {"tflite.NEG", .types = {ALL_REALS | ON_SIGNED}},
+    {"tflite.PRELU", .types = {ON_F32 | TFLITE_CODES}},
+    {"tflite.QUANTIZE", .types = {REALS | TFLITE_CODES | ON_I32}, .infer = infer_requantize},
     {"tflite.RELU6", .prepare = prepare_relu6},
-    {"tflite.SOFTMAX", .lacks = LACKS({{ON_F16}}, {{ON_F16}, ON_F16})},
+    {"tflite.SOFTMAX", .types = {REALS | TFLITE_CODES, REALS | TFLITE_CODES},
+     .infer = infer_with_halves},
     {"tflite.SQRT", .types = {ON_F32 | ON_I8 | ON_I16}, .takes = has_codes, .prepare = prepare_sqrt,
      .propose = propose_sqrt},
-    {"tflite.TANH", .lacks = LACKS({{ON_F16}})},
+    {"tflite.TANH", .types = {ALL_REALS | TFLITE_CODES}, .infer = infer_with_halves},
     {0},
 };

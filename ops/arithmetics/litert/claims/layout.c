@@ -16,7 +16,7 @@ const op_claim litert_layout_claims[] = {
     {"tflite.PAD", .types = {TFLITE_NUMBERS | ON_BOOL | ON_F16, ON_BOOL | ON_SIGNED}},
     {"tflite.RESIZE_NEAREST_NEIGHBOR",
      .types = {ON_F32 | TFLITE_CODES | ON_BOOL | ON_I32 | ON_U16 | ON_U32 | ON_F16}},
-    {"tflite.STRIDED_SLICE", .types = {ON_ALL}},
+    {"tflite.STRIDED_SLICE", .types = {ON_ALL | ON_BYTES}},
     {"tflite.TRANSPOSE", .types = {ON_ALL}},
     {0},
 };

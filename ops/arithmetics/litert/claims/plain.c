@@ -3,6 +3,7 @@
 
 #include "ops/arithmetics/takes.h"
 #include "ops/dialects/tflite/shared/comparison.h"
+#include "ops/dialects/tflite/shared/complex.h"
 #include "ops/dialects/tflite/shared/plain.h"
 #include "ops/kernels/arithmetic.h"
 
@@ -19,7 +20,7 @@ static bool prepare_not_equal(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static bool makes_integers_of_floats(const op_node *node)
 {
-    return dtype_is_float(node->in[0].dtype) && dtype_is_integer(node->out[0].dtype);
+    return dtype_in(node->in[0].dtype, ON_FLOATS | ON_C64) && dtype_is_integer(node->out[0].dtype);
 }
 
 typedef struct {
@@ -37,6 +38,8 @@ UNARY_ROW(saturate, integer_range, double, int64_t, saturated(x, args))
 
 static bool prepare_saturating_cast(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (node->in[0].dtype == DT_C64)
+        return complex_cast_plan(ctx, node, plan, prepare_saturating_cast);
     static const row_kernel kernel = {{[DT_F64] = saturate}, DT_I64};
     const integer_range range = {dtype_min(node->out[0].dtype),
                                  (int64_t)dtype_max(node->out[0].dtype)};
@@ -55,7 +58,7 @@ const op_claim litert_plain_claims[] = {
     {"tflite.CAST", .takes = makes_integers_of_floats, .prepare = prepare_saturating_cast},
     {"tflite.CEIL"},
     {"tflite.COS", .types = {ON_F32 | ON_F16}},
-    {"tflite.EQUAL", .types = {COMPARED | ON_BOOL}, .takes = has_codes,
+    {"tflite.EQUAL", .types = {COMPARED | ON_BOOL | ON_BYTES}, .takes = has_codes,
      .prepare = scaled_comparison_plan},
     {"tflite.FLOOR", .types = {ON_F32 | ON_F16}},
     {"tflite.FLOOR_DIV"},
@@ -67,7 +70,7 @@ const op_claim litert_plain_claims[] = {
     {"tflite.LOGICAL_AND"},
     {"tflite.LOGICAL_NOT"},
     {"tflite.LOGICAL_OR"},
-    {"tflite.NOT_EQUAL", .types = {COMPARED | ON_BOOL}, .takes = has_int16,
+    {"tflite.NOT_EQUAL", .types = {COMPARED | ON_BOOL | ON_BYTES}, .takes = has_int16,
      .prepare = prepare_not_equal},
     {"tflite.POW"},
     {"tflite.RELU_0_TO_1"},

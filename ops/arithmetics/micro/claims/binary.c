@@ -57,7 +57,7 @@ const op_claim micro_binary_claims[] = {
     {"tflite.MAXIMUM", .types = {ON_F32 | ON_SIGNED}},
     {"tflite.MINIMUM", .types = {ON_F32 | ON_SIGNED}},
     {"tflite.MUL", .types = {MICRO_USUAL | ON_I32}, .lacks = LACKS_NOTHING, .prepare = prepare_mul},
-    {"tflite.PRELU", .types = {ON_F32 | ON_I8}, .lacks = LACKS({{ON_I16, ON_I8}})},
+    {"tflite.PRELU", .types = {MICRO_USUAL, ON_F32 | ON_I8}},
     {"tflite.SQUARED_DIFFERENCE", .types = {MICRO_USUAL | ON_I32}, .takes = has_codes,
      .prepare = prepare_squared_difference},
     {"tflite.SUB", .types = {MICRO_USUAL | ON_I32}, .takes = has_codes, .prepare = prepare_sub},

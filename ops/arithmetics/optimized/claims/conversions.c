@@ -5,13 +5,13 @@
 
 static bool takes_quantize(const op_node *node)
 {
-    return node->out[0].quant.count == 1 && dtype_in(node->in[0].dtype, ON_F32 | TFLITE_BYTES);
+    return node->out[0].quant.count == 1 && dtype_in(node->in[0].dtype, ON_FLOATS | TFLITE_BYTES);
 }
 
 static bool prepare_quantize(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const size_t count = tensor_count(&node->out[0]);
-    if (node->in[0].dtype == DT_F32) {
+    if (dtype_is_float(node->in[0].dtype)) {
         const vector_blocks blocks = {count, vector_lanes(node, DT_I16)};
         return to_codes_plan(ctx, node, plan, (quantize_rules){STEPS_BY_FP64_QUOTIENT, blocks});
     }
