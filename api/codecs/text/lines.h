@@ -10,21 +10,6 @@ static inline bool is_line_end(char c)
     return c == '\n' || c == '\r';
 }
 
-static inline bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c) != NULL;
-}
-
-static inline const char *span_end(byte_span span)
-{
-    return span.bytes + span.size;
-}
-
-static inline byte_span span_between(const char *begin, const char *end)
-{
-    return (byte_span){begin, (size_t)(end - begin)};
-}
-
 static inline bool spans_equal(byte_span a, byte_span b)
 {
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;

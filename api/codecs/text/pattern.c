@@ -1,6 +1,6 @@
 /* NAME.pattern, which picks a tensor's values out of any log. */
 #include "api/codecs/text/readers.h"
-#include "api/codecs/text/regex.h"
+#include "ops/core/regex.h"
 
 static bool fits(const text_dump *dump, byte_span text)
 {

@@ -1,8 +1,9 @@
 #include "ops/dialects/onnx/shared/narrow.h"
 #include "ops/dialects/onnx/shared/onnx.h"
+#include "ops/dialects/onnx/shared/string_cast.h"
 #include "ops/families/cast.h"
 
-enum { ANY = ON_ALL | ON_NARROW };
+enum { USUAL = ON_ALL | ON_BYTES, ANY = USUAL | ON_NARROW };
 
 typedef struct {
     bool saturate;
@@ -19,6 +20,8 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     const attrs *a = node->attrs;
     op_node cast = *node;
     cast.input_count = 1;
+    if (node->in[0].dtype == DT_BYTES || node->out[0].dtype == DT_BYTES)
+        return string_cast_plan(ctx, &cast, plan);
     if (dtype_in(node->in[0].dtype, ON_NARROW) || dtype_in(node->out[0].dtype, ON_NARROW))
         return narrow_cast_plan(ctx, &cast, plan, a->saturate, (power_rounding)a->round_mode);
     return cast_plan(ctx, &cast, plan);
@@ -27,6 +30,8 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 static void propose(op_draft *draft)
 {
     draft->in[1].shape = (shape){1, {1}};
+    if (draft->in[0].dtype == DT_BYTES)
+        draft_numerals(draft, draft->in);
     if (draft->is_example)
         draft->in[1].dtype = draft->out[0].dtype = DT_I32;
 }
@@ -37,7 +42,7 @@ static void propose(op_draft *draft)
     }
 
 const op_def onnx_cast_like[] = ONNX_VERSIONS(
-    (SINCE(15, ON_ALL, .types[TYPE_U] = {ON_ALL}),
+    (SINCE(15, USUAL, .types[TYPE_U] = {USUAL}),
      SINCE(19, ANY, .types[TYPE_U] = {ANY}, .attrs = ATTRS(attrs, SATURATE)),
      SINCE(24, ANY, .types[TYPE_U] = {ANY},
            .attrs =

@@ -1,16 +1,18 @@
+#include "ops/core/span.h"
 #include "ops/dialects/onnx/shared/narrow.h"
 #include "ops/dialects/onnx/shared/onnx.h"
 #include "ops/families/layout.h"
 
 typedef struct {
-    const tensor *value;
+    const tensor *value, *value_strings;
+    const char *value_string;
     float value_float;
     int64_t value_int;
     real_list value_floats;
     int_list value_ints;
 } attrs;
 
-/* FP32 lists are held as doubles, so theirs has no data. */
+/* FP32 lists are held as doubles and one string as text, so theirs have no data. */
 static tensor stated_value(const op_node *node)
 {
     const attrs *a = node->attrs;
@@ -24,7 +26,9 @@ static tensor stated_value(const op_node *node)
         return (tensor){.dtype = DT_I64,
                         .shape = {1, {(int64_t)a->value_ints.count}},
                         .data = (void *)a->value_ints.values};
-    return *a->value;
+    if (node_has_attr(node, "value_string"))
+        return (tensor){.dtype = DT_BYTES};
+    return a->value ? *a->value : *a->value_strings;
 }
 
 static bool infer(op_ctx *ctx, op_node *node)
@@ -44,6 +48,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     const real_list reals = ((const attrs *)node->attrs)->value_floats;
     tensor value = stated_value(node);
     if (!value.data && !tensor_allocate(ctx, &value))
+        return false;
+    const char *text = ((const attrs *)node->attrs)->value_string;
+    if (text && !element_set_string(ctx, value.data, 0, span_of(text)))
         return false;
     for (size_t i = 0; value.data && reals.values && i < reals.count; i++)
         element_set_real(DT_F32, value.data, i, reals.values[i]);
@@ -81,7 +88,9 @@ static void propose(op_draft *draft)
     ATTRS(attrs, TENSOR_VALUE, VALUE(value_float, ATTR_ANY_F32, "An FP32 scalar."),                \
           VALUE(value_floats, ATTR_REALS, "An FP32 list."),                                        \
           VALUE(value_int, ATTR_INT, "An INT64 scalar."),                                          \
-          VALUE(value_ints, ATTR_INTS, "An INT64 list."))
+          VALUE(value_ints, ATTR_INTS, "An INT64 list."),                                          \
+          VALUE(value_string, ATTR_TEXT, "A BYTES scalar."),                                       \
+          VALUE(value_strings, ATTR_TENSOR, "A BYTES list, as a tensor."))
 
 /* Before opset 9 the schema allows only floats, but exporters wrote integers and runtimes read
  * them. */
@@ -90,7 +99,6 @@ const op_def onnx_constant[] = ONNX_VERSIONS(
      SINCE(12, ONNX_TENSORS, .attrs = ANY_VALUE), SINCE(13, ON_ALL, .attrs = ANY_VALUE),
      SINCE(19, ON_ALL | ON_NARROW, .attrs = ANY_VALUE)),
     .name = "Constant", .summary = "The tensor that its one attribute holds.",
-    .notes = "opserve lacks sparse_value, value_string and value_strings.",
-    .lacked_attrs = NAMES("sparse_value", "value_string", "value_strings"),
-    .verified = ONNX_VERIFIED, .meaning = "constant", .outputs = PORTS({"output"}), .infer = infer,
-    .prepare = prepare, .propose = propose);
+    .notes = "opserve lacks sparse_value.", .lacked_attrs = NAMES("sparse_value"),
+    .verified = ONNX_VERIFIED, .meaning = "constant", .types[TYPE_T] = {ON_COMPOUND},
+    .outputs = PORTS({"output"}), .infer = infer, .prepare = prepare, .propose = propose);

@@ -33,6 +33,6 @@ static void propose(op_draft *draft)
 const op_def onnx_expand[] = ONNX_VERSIONS(
     (SINCE(8, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Expand",
     .summary = "Broadcasts the input against a shape; a 1 on either side gives way.",
-    .verified = ONNX_VERIFIED, .meaning = "expand",
+    .verified = ONNX_VERIFIED, .meaning = "expand", .types[TYPE_T] = {ON_COMPOUND},
     .inputs = PORTS({"input"}, {"shape", TYPE_U, PORT_VALUE}), .outputs = PORTS({"output"}),
     .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare, .propose = propose);

@@ -46,8 +46,8 @@ static void propose(op_draft *draft)
 const op_def onnx_flatten[] = ONNX_VERSIONS(
     (SINCE(1, ON_IEEE_FLOATS), SINCE(9, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Flatten",
     .summary = "A matrix whose rows run over the axes before `axis`, and columns over the rest.",
-    .verified = ONNX_VERIFIED, .meaning = "flatten", .inputs = PORTS({"input"}),
-    .outputs = PORTS({"output"}),
+    .verified = ONNX_VERIFIED, .meaning = "flatten", .types[TYPE_T] = {ON_COMPOUND},
+    .inputs = PORTS({"input"}), .outputs = PORTS({"output"}),
     .attrs = ATTRS(attrs, {ATTR(attrs, axis, ATTR_INT), .fallback = "1",
                            .doc = "The first axis of the columns; may equal the rank."}),
     .infer = infer, .prepare = prepare_plain_copy, .propose = propose);

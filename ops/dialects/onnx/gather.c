@@ -78,12 +78,14 @@ static void propose(op_draft *draft)
     draft_values(draft, &draft->in[1], draft_spelling(draft, 0, 1) < 0 ? -size : 0, size - 1);
 }
 
-const op_def onnx_gather[] = ONNX_VERSIONS(
-    (SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Gather",
-    .summary = "Replaces one axis with the positions on it that indices lists.",
-    .notes = "A negative index counts from the end. One out of range is refused.",
-    .verified = ONNX_VERIFIED, .meaning = "gather", .inputs = PORTS({"data"}, {"indices", TYPE_U}),
-    .outputs = PORTS({"output"}), .types[TYPE_U].accepted = ON_I32 | ON_I64,
-    .attrs = ATTRS(attrs, {ATTR(attrs, axis, ATTR_INT), .fallback = "0",
-                           .doc = "The axis that indices runs along."}),
-    .infer = infer, .prepare = prepare, .propose = propose);
+const op_def onnx_gather[] =
+    ONNX_VERSIONS((SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Gather",
+                  .summary = "Replaces one axis with the positions on it that indices lists.",
+                  .notes = "A negative index counts from the end. One out of range is refused. Of "
+                           "each block of strings, onnxruntime copies only the first.",
+                  .verified = ONNX_VERIFIED, .meaning = "gather", .types[TYPE_T] = {ON_COMPOUND},
+                  .inputs = PORTS({"data"}, {"indices", TYPE_U}), .outputs = PORTS({"output"}),
+                  .types[TYPE_U].accepted = ON_I32 | ON_I64,
+                  .attrs = ATTRS(attrs, {ATTR(attrs, axis, ATTR_INT), .fallback = "0",
+                                         .doc = "The axis that indices runs along."}),
+                  .infer = infer, .prepare = prepare, .propose = propose);

@@ -16,7 +16,7 @@ const op_def onnx_gather_elements[] = ONNX_VERSIONS(
     .summary = "For each index, the element of data at the index's own coordinates, but for the "
                "index on one axis.",
     .notes = "A negative index counts from the end. One out of range is refused.",
-    .verified = ONNX_VERIFIED, .meaning = "gather_elements",
+    .verified = ONNX_VERIFIED, .meaning = "gather_elements", .types[TYPE_T] = {ON_COMPOUND},
     .inputs = PORTS({"data"}, {"indices", TYPE_U}), .outputs = PORTS({"output"}),
     .types[TYPE_U].accepted = ON_I32 | ON_I64,
     .attrs = ATTRS(indexing_attrs, {ATTR(indexing_attrs, axis, ATTR_INT), .fallback = "0",

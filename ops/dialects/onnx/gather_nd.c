@@ -31,6 +31,6 @@ const op_def onnx_gather_nd[] = ONNX_VERSIONS(
     .name = "GatherND",
     .summary = "The slices of data whose first coordinates are the rows of indices.",
     .notes = "A negative index counts from the end. One out of range is refused.",
-    .verified = ONNX_VERIFIED, .meaning = "gather_nd",
+    .verified = ONNX_VERIFIED, .meaning = "gather_nd", .types[TYPE_T] = {ON_COMPOUND},
     .inputs = PORTS({"data"}, {"indices", TYPE_U}), .outputs = PORTS({"output"}),
     .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare, .propose = propose);

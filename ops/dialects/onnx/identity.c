@@ -20,5 +20,6 @@ const op_def onnx_identity[] = ONNX_VERSIONS(
     (SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL), SINCE(14, ON_ALL | ON_SEQUENCE),
      SINCE(16, ON_ALL | ON_CONTAINERS), SINCE(19, ON_ALL | ON_CONTAINERS | ON_NARROW)),
     .name = "Identity", .summary = "The input, unchanged.",
-    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "identity", .inputs = PORTS({"input"}),
-    .outputs = PORTS({"output"}), .infer = infer, .prepare = prepare);
+    .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "identity",
+    .types[TYPE_T] = {ON_COMPOUND}, .inputs = PORTS({"input"}), .outputs = PORTS({"output"}),
+    .infer = infer, .prepare = prepare);

@@ -33,7 +33,7 @@ const op_def onnx_reshape[] = ONNX_VERSIONS(
      SINCE(19, ON_ALL | ON_NARROW, .attrs = ALLOWZERO)),
     .name = "Reshape", .summary = "The same elements in the same order, under another shape.",
     .notes = "In shape, -1 stands for whatever is left, and 0 for the input's size on that axis.",
-    .verified = ONNX_VERIFIED, .meaning = "reshape",
+    .verified = ONNX_VERIFIED, .meaning = "reshape", .types[TYPE_T] = {ON_COMPOUND},
     .inputs = PORTS({"data"}, {"shape", TYPE_U, PORT_VALUE}), .outputs = PORTS({"reshaped"}),
     .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare_plain_copy,
     .propose = propose);

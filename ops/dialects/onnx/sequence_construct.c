@@ -20,7 +20,7 @@ const op_def onnx_sequence_construct[] = {
     {
         .name = "SequenceConstruct",
         .since = 11,
-        .types[TYPE_T] = {ONNX_TENSORS},
+        .types[TYPE_T] = {ONNX_TENSORS | ON_COMPOUND},
         .summary = "A sequence of the inputs, whose shapes may differ.",
         .verified = ONNX_RUNTIME_RUN,
         .meaning = "sequence_construct",

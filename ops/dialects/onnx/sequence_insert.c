@@ -56,7 +56,7 @@ const op_def onnx_sequence_insert[] = {
         .inputs =
             PORTS({"input_sequence"}, {"tensor", TYPE_U}, {"position", TYPE_V, PORT_OPTIONAL}),
         .outputs = PORTS({"output_sequence"}),
-        .types[TYPE_U] = {ONNX_TENSORS},
+        .types[TYPE_U] = {ONNX_TENSORS | ON_COMPOUND},
         .types[TYPE_V] = {ON_I32 | ON_I64},
         .infer = infer,
         .prepare = prepare,

@@ -44,6 +44,6 @@ const op_def onnx_shape[] = ONNX_VERSIONS(
                           {ATTR(attrs, end, ATTR_INT), .optional = true, .samples = "2|9|-1|3|0",
                            .doc = "The axis after the last; clamped."}))),
     .name = "Shape", .summary = "The input's sizes, as a list.", .verified = ONNX_VERIFIED,
-    .meaning = "shape", .inputs = PORTS({"data", TYPE_T, PORT_SHAPE_ONLY}),
-    .outputs = PORTS({"shape", TYPE_U}), .types[TYPE_U].accepted = ON_I64, .infer = infer,
-    .prepare = prepare);
+    .meaning = "shape", .types[TYPE_T] = {ON_COMPOUND},
+    .inputs = PORTS({"data", TYPE_T, PORT_SHAPE_ONLY}), .outputs = PORTS({"shape", TYPE_U}),
+    .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare);

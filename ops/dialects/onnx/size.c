@@ -17,5 +17,6 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def onnx_size[] = ONNX_VERSIONS(
     (SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Size",
     .summary = "The number of the input's elements.", .verified = ONNX_VERIFIED, .meaning = "size",
-    .inputs = PORTS({"data", TYPE_T, PORT_SHAPE_ONLY}), .outputs = PORTS({"size", TYPE_U}),
-    .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare);
+    .types[TYPE_T] = {ON_COMPOUND}, .inputs = PORTS({"data", TYPE_T, PORT_SHAPE_ONLY}),
+    .outputs = PORTS({"size", TYPE_U}), .types[TYPE_U].accepted = ON_I64, .infer = infer,
+    .prepare = prepare);

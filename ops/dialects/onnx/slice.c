@@ -119,5 +119,5 @@ const op_def onnx_slice[] = ONNX_VERSIONS(
              "start before the first element takes that element, as the specification says; NumPy "
              "takes none. Going backwards to an end of INT32_MAX or INT64_MAX takes none; "
              "onnxruntime goes on to the first element.",
-    .verified = ONNX_VERIFIED, .meaning = "slice", .outputs = PORTS({"output"}), .infer = infer,
-    .prepare = prepare, .propose = propose);
+    .verified = ONNX_VERIFIED, .meaning = "slice", .types[TYPE_T] = {ON_COMPOUND},
+    .outputs = PORTS({"output"}), .infer = infer, .prepare = prepare, .propose = propose);

@@ -123,6 +123,6 @@ const op_def onnx_split[] = ONNX_VERSIONS(
     .name = "Split", .summary = "Cuts a tensor into parts along one axis.",
     .notes = "Before opset 18, without split, there are as many equal parts as the case has "
              "outputs.",
-    .verified = ONNX_VERIFIED, .meaning = "split",
+    .verified = ONNX_VERIFIED, .meaning = "split", .types[TYPE_T] = {ON_COMPOUND},
     .outputs = PORTS({"outputs", TYPE_T, PORT_VARIADIC}), .count_outputs = count_outputs,
     .infer = infer, .prepare = prepare, .propose = propose);

@@ -54,5 +54,6 @@ const op_def onnx_squeeze[] = ONNX_VERSIONS(
            .types[TYPE_U].accepted = ON_I64)),
     .name = "Squeeze", .summary = "Drops axes of size 1: those named, or else all.",
     .notes = "An empty list of axes counts as none given, as in onnxruntime.",
-    .verified = ONNX_VERIFIED, .meaning = "squeeze", .outputs = PORTS({"squeezed"}), .infer = infer,
-    .prepare = prepare_plain_copy, .propose = propose);
+    .verified = ONNX_VERIFIED, .meaning = "squeeze", .types[TYPE_T] = {ON_COMPOUND},
+    .outputs = PORTS({"squeezed"}), .infer = infer, .prepare = prepare_plain_copy,
+    .propose = propose);

@@ -50,6 +50,6 @@ static void propose(op_draft *draft)
 const op_def onnx_tile[] = ONNX_VERSIONS(
     (SINCE(6, ONNX_TENSORS), SINCE(13, ON_ALL)), .name = "Tile",
     .summary = "Repeats the input repeats[i] times along each axis i.", .verified = ONNX_VERIFIED,
-    .meaning = "tile", .inputs = PORTS({"input"}, {"repeats", TYPE_U, PORT_VALUE}),
-    .outputs = PORTS({"output"}), .types[TYPE_U].accepted = ON_I64, .infer = infer,
-    .prepare = prepare, .propose = propose);
+    .meaning = "tile", .types[TYPE_T] = {ON_COMPOUND},
+    .inputs = PORTS({"input"}, {"repeats", TYPE_U, PORT_VALUE}), .outputs = PORTS({"output"}),
+    .types[TYPE_U].accepted = ON_I64, .infer = infer, .prepare = prepare, .propose = propose);

@@ -20,7 +20,8 @@ static void propose(op_draft *draft)
 const op_def onnx_transpose[] = ONNX_VERSIONS(
     (SINCE(1, ONNX_TENSORS), SINCE(13, ON_ALL), SINCE(21, ON_ALL | ON_NARROW)), .name = "Transpose",
     .summary = "Axis i of the output is axis perm[i] of the input.", .verified = ONNX_VERIFIED,
-    .meaning = "transpose", .inputs = PORTS({"data"}), .outputs = PORTS({"transposed"}),
+    .meaning = "transpose", .types[TYPE_T] = {ON_COMPOUND}, .inputs = PORTS({"data"}),
+    .outputs = PORTS({"transposed"}),
     .attrs = ATTRS(attrs, {ATTR(attrs, perm, ATTR_INTS), .optional = true, .max = MAX_RANK - 1,
                            .doc = "Reverses the axes if left out."}),
     .infer = infer, .prepare = prepare_transpose, .propose = propose);

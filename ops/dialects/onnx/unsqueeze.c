@@ -41,5 +41,6 @@ const op_def onnx_unsqueeze[] = ONNX_VERSIONS(
      SINCE(13, ON_ALL, .inputs = PORTS({"data"}, {"axes", TYPE_U, PORT_VALUE}),
            .types[TYPE_U].accepted = ON_I64)),
     .name = "Unsqueeze", .summary = "Inserts axes of size 1, at positions counted in the output.",
-    .verified = ONNX_VERIFIED, .meaning = "unsqueeze", .outputs = PORTS({"expanded"}),
-    .infer = infer, .prepare = prepare_plain_copy, .propose = propose);
+    .verified = ONNX_VERIFIED, .meaning = "unsqueeze", .types[TYPE_T] = {ON_COMPOUND},
+    .outputs = PORTS({"expanded"}), .infer = infer, .prepare = prepare_plain_copy,
+    .propose = propose);

@@ -12,6 +12,6 @@ const op_def onnx_where[] = ONNX_VERSIONS(
     .summary = "X where the condition holds, otherwise Y, with broadcasting.",
     .notes = "The chosen element is copied bit for bit; onnxruntime can turn -0 into +0.",
     .verified = ONNX_VERIFIED ONNX_EVALUATOR_RUN, .meaning = "select",
-    .inputs = PORTS({"condition", TYPE_U}, {"X"}, {"Y"}), .outputs = PORTS({"output"}),
-    .types[TYPE_U] = {ON_BOOL}, .infer = infer_broadcast, .prepare = prepare,
-    .propose = propose_broadcast);
+    .types[TYPE_T] = {ON_COMPOUND}, .inputs = PORTS({"condition", TYPE_U}, {"X"}, {"Y"}),
+    .outputs = PORTS({"output"}), .types[TYPE_U] = {ON_BOOL}, .infer = infer_broadcast,
+    .prepare = prepare, .propose = propose_broadcast);

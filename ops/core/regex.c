@@ -1,13 +1,19 @@
 /* A pattern becomes a program, whose possible states all advance together, a character at a time:
  * Thompson's construction, with Pike's way of carrying the group. */
-#include "api/codecs/text/regex.h"
+#include "ops/core/regex.h"
 
-#include "api/codecs/text/lines.h"
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "ops/core/phrase.h"
+#include "ops/core/span.h"
 
 /* Far above a log's pattern; they bound the work for a character, and the recursion. */
 enum { MOST_STEPS = 1024, DEEPEST_NESTING = 32 };
 enum { CHARACTERS = 256, WORK_BETWEEN_CHECKS = 1 << 20 };
+
+/* In UTF-8, a character beyond ASCII is a leading byte and some that follow it. */
+enum { FIRST_FOLLOWING_BYTE = 0x80, FIRST_LEADING_BYTE = 0xc0 };
 
 typedef struct {
     enum {
@@ -17,6 +23,8 @@ typedef struct {
         STEP_JUMP,
         STEP_AT_START,
         STEP_AT_END,
+        STEP_AT_WORD_EDGE,
+        STEP_OFF_WORD_EDGE,
         STEP_GROUP_START,
         STEP_GROUP_END,
         STEP_MATCH,
@@ -43,7 +51,9 @@ struct regex {
 
     byte_span rest; /* of the pattern, while it is compiled */
     int groups, depth;
+    bool is_re2;
     const char *problem;
+    bool is_lacked; /* the problem is not the pattern's */
 
     state_list lists[2];
     size_t round, reached_in[MOST_STEPS]; /* the round in which each step was last reached */
@@ -58,6 +68,12 @@ static bool refuse(regex *r, const char *problem)
     return false;
 }
 
+static bool refuse_as_lacked(regex *r, const char *problem)
+{
+    r->is_lacked = true;
+    return refuse(r, problem);
+}
+
 static bool take(regex *r, const char *text)
 {
     const bool is_next = span_starts_with(r->rest, text);
@@ -70,6 +86,15 @@ static uint8_t take_any(regex *r)
     const uint8_t c = (uint8_t)*r->rest.bytes;
     r->rest = span_after(r->rest, 1);
     return c;
+}
+
+/* False without digits. A number too large to be written out is cut down, and refused later. */
+static bool take_count(regex *r, size_t *count)
+{
+    const size_t size = r->rest.size;
+    for (*count = 0; r->rest.size > 0 && isdigit((unsigned char)*r->rest.bytes);)
+        *count = smaller(10 * *count + (size_t)(take_any(r) - '0'), MOST_STEPS + 1);
+    return r->rest.size < size;
 }
 
 static bool insert(regex *r, int at, step added)
@@ -90,6 +115,22 @@ static void include_range(step *s, int first, int last)
 {
     for (int c = first; c <= last; c++)
         s->takes[c / 8] |= (uint8_t)(1 << c % 8);
+}
+
+static bool includes(const step *s, uint8_t c)
+{
+    return s->takes[c / 8] >> c % 8 & 1;
+}
+
+static int is_word_character(int c)
+{
+    return isalnum(c) || c == '_';
+}
+
+/* RE2's \s leaves the vertical tab out. */
+static int is_re2_space(int c)
+{
+    return isspace(c) && c != '\v';
 }
 
 static void include_class(step *s, int (*is_kind)(int))
@@ -123,46 +164,142 @@ static bool parse_named_class(regex *r, step *s)
     return refuse(r, "it names an unknown [:class:]");
 }
 
+/* After a backslash: \d, \s, \w or a capital of these. False if it is none. */
+static bool parse_class_escape(regex *r, step *s)
+{
+    if (r->rest.size == 0 || !is_one_of(*r->rest.bytes, "dswDSW"))
+        return false;
+    const uint8_t c = take_any(r), letter = (uint8_t)tolower(c);
+    step named = {STEP_TAKE};
+    include_class(&named, letter == 'd'   ? isdigit
+                          : letter == 'w' ? is_word_character
+                          : r->is_re2     ? is_re2_space
+                                          : isspace);
+    if (isupper(c))
+        invert(&named);
+    for (size_t i = 0; i < sizeof s->takes; i++)
+        s->takes[i] |= named.takes[i];
+    return true;
+}
+
+/* After a backslash: the one character that is meant. */
+static bool parse_escaped_character(regex *r, uint8_t *c)
+{
+    static const char letters[] = "tnrfva", controls[] = "\t\n\r\f\v\a";
+    if (r->rest.size == 0)
+        return refuse(r, "it ends with a backslash");
+    *c = take_any(r);
+    if (!isalnum(*c))
+        return true;
+    if (is_one_of((char)*c, r->is_re2 ? letters : "t")) {
+        *c = (uint8_t)controls[strchr(letters, *c) - letters];
+        return true;
+    }
+    if (!r->is_re2)
+        return refuse(r, "of letters and digits, only d, s, w and t may follow a backslash");
+    if (*c != 'x' || r->rest.size < 2 || !is_one_of(r->rest.bytes[0], "01234567") ||
+        !isxdigit((unsigned char)r->rest.bytes[1]))
+        return refuse_as_lacked(r, "opserve lacks one of its escapes, such as \\p or \\Q");
+    *c = (uint8_t)strtol((char[]){r->rest.bytes[0], r->rest.bytes[1], '\0'}, NULL, 16);
+    r->rest = span_after(r->rest, 2);
+    return true;
+}
+
+/* In POSIX, a backslash within brackets is itself. */
+static bool parse_bracketed_character(regex *r, uint8_t *c)
+{
+    *c = take_any(r);
+    if (r->is_re2 && *c == '\\' && !parse_escaped_character(r, c))
+        return false;
+    return !r->is_re2 || *c < FIRST_FOLLOWING_BYTE ||
+           refuse_as_lacked(r, "opserve lacks characters beyond ASCII within brackets; use |");
+}
+
+static bool parse_bracketed_item(regex *r, step *s)
+{
+    if (take(r, "[:"))
+        return parse_named_class(r, s);
+    const byte_span before = r->rest;
+    if (r->is_re2 && take(r, "\\") && parse_class_escape(r, s))
+        return true;
+    r->rest = before;
+    uint8_t first, last;
+    if (!parse_bracketed_character(r, &first))
+        return false;
+    last = first;
+    const bool is_range = r->rest.size > 1 && r->rest.bytes[1] != ']' && take(r, "-");
+    if (is_range && !parse_bracketed_character(r, &last))
+        return false;
+    include_range(s, first, last);
+    return first <= last || refuse(r, "a range runs backwards; put - first or last in brackets");
+}
+
 static bool parse_brackets(regex *r, step *s)
 {
     const bool is_inverted = take(r, "^");
     for (bool is_first = true; is_first || !take(r, "]"); is_first = false) {
         if (r->rest.size == 0)
             return refuse(r, "a [ is not closed");
-        if (take(r, "[:")) {
-            if (!parse_named_class(r, s))
-                return false;
-            continue;
-        }
-        const uint8_t first = take_any(r);
-        const bool is_range = r->rest.size > 1 && r->rest.bytes[1] != ']' && take(r, "-");
-        const uint8_t last = is_range ? take_any(r) : first;
-        if (last < first)
-            return refuse(r, "a range runs backwards; put - first or last in brackets");
-        include_range(s, first, last);
+        if (!parse_bracketed_item(r, s))
+            return false;
     }
     if (is_inverted)
         invert(s);
     return true;
 }
 
-static bool parse_escape(regex *r, step *s)
+/* For RE2, a set that has the bytes beyond ASCII takes one whole character of them. */
+static bool append_set(regex *r, step set)
 {
-    if (r->rest.size == 0)
-        return refuse(r, "it ends with a backslash");
-    const uint8_t c = take_any(r), letter = (uint8_t)tolower(c);
-    if (!isalnum(c) || c == 't') {
-        include_range(s, c == 't' ? '\t' : c, c == 't' ? '\t' : c);
+    if (!r->is_re2 || !includes(&set, FIRST_LEADING_BYTE))
+        return append(r, set);
+    step following = {STEP_TAKE};
+    include_range(&following, FIRST_FOLLOWING_BYTE, FIRST_LEADING_BYTE - 1);
+    for (size_t i = 0; i < sizeof set.takes; i++)
+        set.takes[i] &= (uint8_t)~following.takes[i];
+    return append(r, set) && append(r, (step){STEP_PREFER_NEXT, 3}) && append(r, following) &&
+           append(r, (step){STEP_PREFER_JUMP, -1});
+}
+
+/* For RE2, with the bytes that follow it, so that a repetition covers the whole character. */
+static bool append_literal(regex *r, uint8_t c)
+{
+    step s = {STEP_TAKE};
+    include_range(&s, c, c);
+    const uint8_t next = r->rest.size > 0 ? (uint8_t)*r->rest.bytes : 0;
+    const bool goes_on = r->is_re2 && next >= FIRST_FOLLOWING_BYTE && next < FIRST_LEADING_BYTE;
+    return append(r, s) && (!goes_on || append_literal(r, take_any(r)));
+}
+
+static bool parse_escape(regex *r)
+{
+    static const struct {
+        const char *letter;
+        step test;
+    } places[] = {{"A", {STEP_AT_START}},
+                  {"z", {STEP_AT_END}},
+                  {"b", {STEP_AT_WORD_EDGE}},
+                  {"B", {STEP_OFF_WORD_EDGE}}};
+    for (size_t i = 0; r->is_re2 && i < COUNT_OF(places); i++)
+        if (take(r, places[i].letter))
+            return append(r, places[i].test);
+    step set = {STEP_TAKE};
+    uint8_t c;
+    if (parse_class_escape(r, &set))
+        return append_set(r, set);
+    return parse_escaped_character(r, &c) && append_literal(r, c);
+}
+
+/* After "(?". A group's name means nothing here. */
+static bool parse_group_kind(regex *r)
+{
+    if (take(r, ":"))
         return true;
-    }
-    if (!is_one_of((char)letter, "dsw"))
-        return refuse(r, "of letters and digits, only d, s, w and t may follow a backslash");
-    include_class(s, letter == 'd' ? isdigit : letter == 's' ? isspace : isalnum);
-    if (letter == 'w')
-        include_range(s, '_', '_');
-    if (isupper(c))
-        invert(s);
-    return true;
+    if (!take(r, "P<") && !take(r, "<"))
+        return refuse_as_lacked(r, "opserve lacks flags, such as (?i)");
+    while (r->rest.size > 0 && is_word_character((unsigned char)*r->rest.bytes))
+        take_any(r);
+    return take(r, ">") || refuse(r, "a group's name is not closed");
 }
 
 static bool parse_choices(regex *r);
@@ -170,6 +307,8 @@ static bool parse_choices(regex *r);
 static bool parse_group(regex *r)
 {
     const bool is_first = r->groups++ == 0;
+    if (r->is_re2 && take(r, "?") && !parse_group_kind(r))
+        return false;
     if (++r->depth > DEEPEST_NESTING)
         return refuse(r, "its groups nest too deeply");
     if ((is_first && !append(r, (step){STEP_GROUP_START})) || !parse_choices(r))
@@ -191,16 +330,20 @@ static bool parse_atom(regex *r)
     case '$':
         return append(r, (step){STEP_AT_END});
     case '[':
-        return parse_brackets(r, &s) && append(r, s);
+        return parse_brackets(r, &s) && append_set(r, s);
     case '\\':
-        return parse_escape(r, &s) && append(r, s);
+        return parse_escape(r);
     case '*':
     case '+':
     case '?':
         return refuse(r, "a *, + or ? has nothing before it to repeat");
+    case '.':
+        if (r->is_re2)
+            include_range(&s, '\n', '\n');
+        invert(&s);
+        return append_set(r, s);
     default:
-        include_range(&s, c == '.' ? 0 : c, c == '.' ? CHARACTERS - 1 : c);
-        return append(r, s);
+        return append_literal(r, c);
     }
 }
 
@@ -236,11 +379,11 @@ static bool parse_repetitions(regex *r, int first)
         } else if (take(r, "?")) {
             most = 1;
         } else if (r->rest.size > 1 && isdigit((unsigned char)r->rest.bytes[1]) && take(r, "{")) {
-            bool is_valid = take_number(&r->rest, 10, &least);
+            bool is_valid = take_count(r, &least);
             if (!take(r, ","))
                 most = least;
             else if (!span_starts_with(r->rest, "}"))
-                is_valid = is_valid && take_number(&r->rest, 10, &most);
+                is_valid = is_valid && take_count(r, &most);
             if (!is_valid || most < least || !take(r, "}"))
                 return refuse(r, "a count in braces is wrong");
         } else if (!take(r, "*")) {
@@ -248,6 +391,8 @@ static bool parse_repetitions(regex *r, int first)
         }
         if (!repeat(r, first, least, most))
             return false;
+        if (r->is_re2) /* It makes the repetition lazy, which cannot matter to a whole match. */
+            take(r, "?");
     }
 }
 
@@ -270,23 +415,51 @@ static bool parse_choices(regex *r)
     return true;
 }
 
-regex *regex_compile(op_ctx *ctx, const char *pattern)
+static bool parse_pattern(regex *r)
+{
+    if ((r->is_re2 && !append(r, (step){STEP_AT_START})) || !parse_choices(r))
+        return false;
+    if (r->rest.size > 0)
+        return refuse(r, "a ) closes nothing");
+    if (!r->is_re2 && r->groups == 0)
+        return refuse(r, "it has no group; put parentheses around the values");
+    return (!r->is_re2 || append(r, (step){STEP_AT_END})) && append(r, (step){STEP_MATCH});
+}
+
+static regex *compile(op_ctx *ctx, const char *pattern, bool is_re2, const char *where)
 {
     regex *r = ctx_zeroed(ctx, 1, sizeof *r);
     if (!r)
         return NULL;
     r->ctx = ctx;
     r->rest = span_of(pattern);
-    if (parse_choices(r) && (r->rest.size == 0 || refuse(r, "a ) closes nothing")) &&
-        (r->groups > 0 || refuse(r, "it has no group; put parentheses around the values")) &&
-        append(r, (step){STEP_MATCH}))
+    r->is_re2 = is_re2;
+    if (parse_pattern(r))
         return r;
-    error_set(ctx, ERR_MALFORMED, "/pattern", NULL, "the pattern %s cannot be used: %s",
-              quoted(pattern).text, r->problem);
+    const error_code code = r->is_lacked ? ERR_UNSUPPORTED : is_re2 ? ERR_ATTRIBUTE : ERR_MALFORMED;
+    error_set(ctx, code, where, NULL, "the pattern %s cannot be used: %s", quoted(pattern).text,
+              r->problem);
     return NULL;
 }
 
+regex *regex_compile(op_ctx *ctx, const char *pattern)
+{
+    return compile(ctx, pattern, false, "/pattern");
+}
+
+regex *regex_compile_whole(op_ctx *ctx, const char *pattern, const char *where)
+{
+    return compile(ctx, pattern, true, where);
+}
+
 /* Matching */
+
+static bool is_word_edge(byte_span line, const char *position)
+{
+    const bool is_after = position > line.bytes && is_word_character((unsigned char)position[-1]);
+    const bool is_before = position < span_end(line) && is_word_character((unsigned char)*position);
+    return is_after != is_before;
+}
 
 /* Follows a state through the steps that take no character, at `position` in `line`. */
 static void reach(regex *r, state_list *list, state s, byte_span line, const char *position)
@@ -309,6 +482,11 @@ static void reach(regex *r, state_list *list, state s, byte_span line, const cha
         case STEP_AT_START:
         case STEP_AT_END:
             if (position != (own->kind == STEP_AT_START ? line.bytes : span_end(line)))
+                return;
+            break;
+        case STEP_AT_WORD_EDGE:
+        case STEP_OFF_WORD_EDGE:
+            if (is_word_edge(line, position) != (own->kind == STEP_AT_WORD_EDGE))
                 return;
             break;
         case STEP_GROUP_START:
@@ -342,7 +520,7 @@ bool regex_search(regex *r, byte_span line, byte_span *group)
             const step *own = &r->steps[s.at++];
             if (own->kind == STEP_MATCH)
                 best = s;
-            else if (at < span_end(line) && own->takes[(uint8_t)*at / 8] >> (uint8_t)*at % 8 & 1)
+            else if (at < span_end(line) && includes(own, (uint8_t)*at))
                 reach(r, next, s, line, at + 1);
         }
         if (r->work > WORK_BETWEEN_CHECKS) {
