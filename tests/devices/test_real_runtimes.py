@@ -11,6 +11,7 @@ import sys
 import cut_models
 import faults
 import numpy as np
+import onert
 import onnx
 import opserve
 import planted
@@ -127,6 +128,19 @@ def test_a_constant_node_becomes_a_weight_of_the_one_node(tmp_path):
         ["Reshape"],
         "sizes",
     )
+
+
+def test_onert_runs_a_part_of_a_circle_model(tmp_path):
+    """But for ONE's own operators, its format is TFLite's under another mark."""
+    source = ROOT / "tests/models/field/signature.tflite"
+    (model := tmp_path / "model.circle").write_bytes(
+        source.read_bytes().replace(b"TFL3", b"CIR0", 1)
+    )
+    part = extract(model, tmp_path / "part.circle", "--seed=0", "node=0")
+    inputs = dict(np.load(tmp_path / "part.inputs.npz"))
+    [found] = onert.infer.session(str(part)).infer(list(inputs.values()))
+    [expected] = run_litert.run(extract(source, tmp_path / "a.tflite", "node=0"), inputs).values()
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def tiny_with_metadata(**entries):

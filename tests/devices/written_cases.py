@@ -4,7 +4,7 @@
 
 It fails if ONNX's checker refuses a file, if opserve reads other results out of one, or if the
 runtime refuses it or differs though it agrees with a model that tests/frameworks builds of the same
-case. ONE has no package, so a .circle file only has to read back; LiteRT's word on it is shown.
+case. A .circle file goes to ONE's runtime onert, whose kernels are not the ones that opserve follows.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import conftest  # noqa: F401
 import numpy as np
+import onert
 import onnx
 import onnxruntime
 import run_litert
@@ -32,10 +33,17 @@ onnxruntime.set_default_logger_severity(4)
 # What a runtime says of a sound file for which it has no kernel.
 NO_KERNEL = re.compile(
     "NOT_IMPLEMENTED|Could not find an implementation|is under development|Unsupported model IR"
+    "|unresolved custom op|Unsupported operation"
 )
 
 
 NOT_IN_NUMPY = re.compile(r"BF16|FP\dE.*|U?INT[24]|SEQUENCE|OPTIONAL|BYTES")
+# It has no valid opset 18 of the first, expands the second for FP32 alone, and takes no plain tensor
+# for an optional before opset 18. No file of such a case could pass.
+CHECKERS_OWN = re.compile(
+    "GroupNormalization is deprecated|MeanVarianceNormalization.*inconsistent type"
+    "|op_type:Optional(Has|Get)Element.*unsupported type"
+)
 FAULTS = "unwritten", "invalid", "misread", "wrong"
 
 
@@ -56,17 +64,19 @@ def input_files(path):
 def run_file(path, inputs, arithmetic):
     if path.suffix == ".onnx":
         return run_onnxruntime.run(path, inputs, optimizes=False)
+    if path.suffix == ".circle":
+        session = onert.infer.session(str(path))
+        try:
+            return dict(enumerate(session.infer(list(inputs.values()))))
+        except Exception:  # Its Python interface takes no quantized tensor, and no scalar.
+            return None
     if arithmetic == "micro":
         return run_micro.run(path, inputs)
     return run_litert.run(path, inputs, "builtin")
 
 
 def run_written(path, case):
-    """None if the runtime loads it, but NumPy cannot carry its tensors."""
-    if path.suffix == ".circle":
-        # But for ONE's own operators, its format is TFLite's under another mark.
-        content = path.read_bytes().replace(b"CIR0", b"TFL3", 1)
-        (path := path.with_name("stand-in.tflite")).write_bytes(content)
+    """None if the runtime loads it, but cannot be given its tensors."""
     files = input_files(path)
     if path.suffix == ".onnx" and any(
         NOT_IN_NUMPY.fullmatch(tensor["datatype"])
@@ -84,7 +94,8 @@ def run_independent(path, case):
         model, inputs = onnx_model.build(case)
         onnx.save(model, other)
     else:
-        other.write_bytes(tflite_model.build(schema, case))
+        content = tflite_model.build(schema, case)
+        other.write_bytes(content.replace(b"TFL3", b"CIR0", path.suffix == ".circle"))
         inputs = dict(enumerate(tflite_model.fed_arrays(case)))
     return run_file(other, inputs, case.get("arithmetic"))
 
@@ -126,14 +137,12 @@ def judge(folder, case, call):
         try:
             onnx.checker.check_model(path, full_check=True)
         except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
-            return "invalid", str(error)
+            return "unchecked" if CHECKERS_OWN.search(str(error)) else "invalid", str(error)
     if reason := reads_back(path, case):
         return "misread", reason
     outcome, reason = on_runtime(run_written, path, case, call)
-    is_ours = (
-        outcome in ("refused", "differs")
-        and path.suffix != ".circle"
-        and on_runtime(run_independent, path, case, call)[0] == "matches"
+    is_ours = outcome in ("refused", "differs") and (
+        on_runtime(run_independent, path, case, call)[0] == "matches"
     )
     return "wrong" if is_ours else outcome, reason
 
@@ -157,6 +166,7 @@ def main():
     parser.add_argument("ops", nargs="*", help="the starts of their full names")
     parser.add_argument("--count", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("-v", "--verbose", action="store_true", help="show the runtimes' words too")
     given = parser.parse_args()
     totals = Counter()
     with isolated(lambda job: job[0](*job[1:])) as call:
@@ -166,7 +176,7 @@ def main():
                 continue
             for name, outcome, reason in sweep(op, given.count, given.seed, call):
                 totals[op["dialect"], outcome] += 1
-                if outcome not in ("matches", "loads", "no kernel"):
+                if outcome in FAULTS or (given.verbose and reason):
                     print(f"{name} {outcome}: {' '.join(reason.split())[:260]}", flush=True)
     for (dialect, outcome), count in sorted(totals.items()):
         print(f"{dialect:14} {outcome:10} {count}")

@@ -68,34 +68,55 @@ static tensor *renamed(op_ctx *ctx, const tensor *tensors, size_t count, const p
     return ctx_check_memory(ctx) ? copies : NULL;
 }
 
+/* The schemas of onnxruntime's QLinear operators let a zero point be left out, but it then refuses
+ * the model or aborts. */
+static bool add_zero_points(op_ctx *ctx, op_node *node)
+{
+    static const char family[] = "com.microsoft.QLinear";
+    if (strncmp(node->name, family, strlen(family)) != 0)
+        return true;
+    for (size_t i = 0; i < node->input_count; i++) {
+        tensor *in = &node->in[i];
+        if (tensor_is_present(in) || !strstr(port_at(node->def->inputs, i)->name, "zero_point"))
+            continue;
+        *in = (tensor){in->name, .dtype = node->out->dtype,
+                       .data = ctx_zeroed(ctx, 1, sizeof(int64_t))};
+    }
+    return ctx_check_memory(ctx);
+}
+
+/* Some operators call an input and an output the same. But a file has one variable for an old state
+ * and the new, so those share a name. */
+static bool settle_output_names(op_ctx *ctx, op_node *node)
+{
+    size_t state = 0;
+    for (size_t k = 0; k < node->output_count; k++) {
+        tensor *out = &node->out[k];
+        if (is_state_port(node->def->outputs, k)) {
+            while (state < node->input_count && !is_state_port(node->def->inputs, state))
+                state++;
+            out->name = state < node->input_count ? node->in[state++].name : out->name;
+            continue;
+        }
+        for (size_t i = 0; out->name && i < node->input_count; i++)
+            if (strcmp(node->in[i].name, out->name) == 0)
+                out->name = ctx_printf(ctx, "%s_out", out->name);
+    }
+    return ctx_check_memory(ctx);
+}
+
 bool state_node(op_ctx *ctx, const op_entry *op, const op_node *node, const char *prefix,
                 stated_node *stated)
 {
     *stated = (stated_node){op, *node};
-    tensor *in = stated->node.in =
-        renamed(ctx, node->in, node->input_count, node->def->inputs, prefix);
-    tensor *out = stated->node.out =
-        renamed(ctx, node->out, node->output_count, node->def->outputs, prefix);
-    if (!in || !out)
+    op_node *own = &stated->node;
+    own->in = renamed(ctx, node->in, node->input_count, node->def->inputs, prefix);
+    own->out = renamed(ctx, node->out, node->output_count, node->def->outputs, prefix);
+    if (!own->in || !own->out || !add_zero_points(ctx, own))
         return false;
-    for (size_t i = 0; i < node->input_count; i++) {
-        in[i].is_weight = !is_fed(node, i);
-        /* Some operators call an input and an output the same. */
-        for (size_t k = 0; k < node->output_count; k++)
-            if (strcmp(in[i].name, out[k].name) == 0 &&
-                !(out[k].name = ctx_printf(ctx, "%s_out", out[k].name)))
-                return false;
-    }
-    /* A file has one variable for the old state and the new. */
-    for (size_t i = 0, k = 0; i < node->input_count; i++) {
-        if (!is_state_port(node->def->inputs, i))
-            continue;
-        while (k < node->output_count && !is_state_port(node->def->outputs, k))
-            k++;
-        if (k < node->output_count)
-            out[k++].name = in[i].name;
-    }
-    return true;
+    for (size_t i = 0; i < node->input_count; i++)
+        own->in[i].is_weight = !is_fed(own, i);
+    return settle_output_names(ctx, own);
 }
 
 static int by_name(const void *a, const void *b)
@@ -140,6 +161,33 @@ static bool collect_tensors(op_ctx *ctx, const stated_node *nodes, size_t count,
     return true;
 }
 
+/* `is_known` and `is_read` go by place in `set`, and the nodes so far have set them. */
+static bool follow_node(op_ctx *ctx, const stated_node *n, const tensor_set *set, bool *is_known,
+                        bool *is_read, written_model *model)
+{
+    const op_node *node = &n->node;
+    for (size_t i = 0; i < node->input_count; i++) {
+        const tensor *in = &node->in[i];
+        if (!is_listed(n, node->def->inputs, i, in))
+            continue;
+        const size_t index = tensor_set_find(set, in->name);
+        if (!is_known[index] && !in->is_weight)
+            model->inputs[model->input_count++] = *in;
+        is_known[index] = true;
+        is_read[index] = !is_state_port(node->def->inputs, i);
+    }
+    for (size_t i = 0; i < node->output_count; i++) {
+        const tensor *out = &node->out[i];
+        if (!is_listed(n, node->def->outputs, i, out))
+            continue;
+        const size_t index = tensor_set_find(set, out->name);
+        if (is_known[index] && !is_state_port(node->def->outputs, i))
+            return fail_to_state(ctx, "two tensors are called %s", quoted(out->name).text);
+        is_known[index] = true;
+    }
+    return true;
+}
+
 static bool list_inputs_and_outputs(op_ctx *ctx, const stated_node *nodes, size_t count,
                                     const tensor_set *set, written_model *model)
 {
@@ -149,27 +197,9 @@ static bool list_inputs_and_outputs(op_ctx *ctx, const stated_node *nodes, size_
     model->outputs = ctx_alloc(ctx, set->count, sizeof(tensor));
     if (!is_known || !is_read || !model->inputs || !model->outputs)
         return false;
-    for (const stated_node *n = nodes; n < nodes + count; n++) {
-        for (size_t i = 0; i < n->node.input_count; i++) {
-            const tensor *in = &n->node.in[i];
-            if (!is_listed(n, n->node.def->inputs, i, in))
-                continue;
-            const size_t index = tensor_set_find(set, in->name);
-            if (!is_known[index] && !in->is_weight)
-                model->inputs[model->input_count++] = *in;
-            is_known[index] = true;
-            is_read[index] = !is_state_port(n->node.def->inputs, i);
-        }
-        for (size_t i = 0; i < n->node.output_count; i++) {
-            const tensor *out = &n->node.out[i];
-            if (!is_listed(n, n->node.def->outputs, i, out))
-                continue;
-            const size_t index = tensor_set_find(set, out->name);
-            if (is_known[index] && !is_state_port(n->node.def->outputs, i))
-                return fail_to_state(ctx, "two tensors are called %s", quoted(out->name).text);
-            is_known[index] = true;
-        }
-    }
+    for (const stated_node *n = nodes; n < nodes + count; n++)
+        if (!follow_node(ctx, n, set, is_known, is_read, model))
+            return false;
     for (const stated_node *n = nodes; n < nodes + count; n++) {
         for (size_t i = 0; i < n->node.output_count; i++) {
             const tensor *out = &n->node.out[i];

@@ -62,6 +62,18 @@ static void set_texts(op_ctx *ctx, Onnx__Attribute *m, const tensor *strings)
     m->texts = message ? message->strings : NULL;
 }
 
+/* A case gives a recurrent operator's activations as one text, with commas. */
+static void set_split_texts(op_ctx *ctx, Onnx__Attribute *m, const char *text)
+{
+    m->kind = KIND_TEXTS;
+    m->texts = ctx_alloc(ctx, strlen(text), sizeof *m->texts);
+    for (text += strspn(text, ", "); m->texts && *text; text += strspn(text, ", ")) {
+        const size_t length = strcspn(text, ", ");
+        m->texts[m->n_texts++] = (ProtobufCBinaryData){length, (uint8_t *)text};
+        text += length;
+    }
+}
+
 static void set_value(op_ctx *ctx, Onnx__Attribute *m, const attr_value *value)
 {
     switch (value->kind) {
@@ -108,6 +120,8 @@ static Onnx__Attribute *attribute_message(op_ctx *ctx, const attr_def *def, cons
     } else if (def->type == ATTR_TENSOR && value.tensor->dtype == DT_BYTES &&
                strcmp(def->name, "value") != 0) {
         set_texts(ctx, &m, value.tensor);
+    } else if (def->type == ATTR_TEXT && strcmp(def->name, "activations") == 0) {
+        set_split_texts(ctx, &m, value.text);
     } else {
         set_value(ctx, &m, &value);
     }
@@ -156,6 +170,19 @@ static bool import_opset(op_ctx *ctx, Onnx__Model *file, char *domain, int versi
     return (file->opsets[file->n_opsets++] = ctx_copy(ctx, &opset, sizeof opset)) != NULL;
 }
 
+/* ONNX's checker refuses an operator from the opset on that deprecates it. */
+static int opset_for(const op_node *node)
+{
+    static const struct {
+        const char *name;
+        int last;
+    } deprecated[] = {{"onnx.Scatter", 10}, {"onnx.Upsample", 9}};
+    for (size_t i = 0; i < COUNT_OF(deprecated); i++)
+        if (strcmp(node->name, deprecated[i].name) == 0 && node->opset > deprecated[i].last)
+            return deprecated[i].last;
+    return node->opset > 0 ? node->opset : 1;
+}
+
 static bool import_opsets(op_ctx *ctx, const stated_node *nodes, size_t count, Onnx__Model *file)
 {
     int standard = COMPANION_OPSET;
@@ -163,7 +190,7 @@ static bool import_opsets(op_ctx *ctx, const stated_node *nodes, size_t count, O
         return false;
     for (const stated_node *n = nodes; n < nodes + count; n++) {
         char *domain = domain_in_file(n->op->home);
-        const int version = n->node.opset > 0 ? n->node.opset : 1;
+        const int version = opset_for(&n->node);
         standard = *domain ? standard : version;
         if (!import_opset(ctx, file, domain, version))
             return false;
@@ -181,6 +208,25 @@ static Onnx__Value **values_of(op_ctx *ctx, const tensor *tensors, size_t count)
     return values;
 }
 
+/* Under ceil_mode, ONNX's shape inference before opset 22 counts a window that its runtimes drop,
+ * and its checker would refuse the true sizes. So they are left open. */
+static void open_pooled_sizes(const stated_node *n, const Onnx__Graph *g)
+{
+    enum { MENDED_IN = 22, FIRST_POOLED_AXIS = 2 };
+    const attr_def *def = attr_find(n->node.def->attrs, "ceil_mode");
+    if (!def || !attr_load(def, n->node.attrs).integer || n->node.opset >= MENDED_IN)
+        return;
+    for (size_t i = 0; i < g->n_outputs; i++) {
+        for (size_t k = 0; k < n->node.output_count; k++) {
+            if (strcmp(g->outputs[i]->name, n->node.out[k].name) != 0)
+                continue;
+            const Onnx__Shape *sizes = g->outputs[i]->type->tensor->shape;
+            for (size_t axis = FIRST_POOLED_AXIS; sizes && axis < sizes->n_axes; axis++)
+                sizes->axes[axis]->has_size = false;
+        }
+    }
+}
+
 bool write_onnx_nodes(op_ctx *ctx, const stated_node *nodes, size_t count,
                       const tensor_set *tensors, written_model *model)
 {
@@ -195,6 +241,10 @@ bool write_onnx_nodes(op_ctx *ctx, const stated_node *nodes, size_t count,
     for (size_t i = 0; g.initializers && i < tensors->count; i++)
         if (tensors->items[i]->is_weight)
             g.initializers[g.n_initializers++] = onnx_tensor_of(ctx, tensors->items[i]);
+    if (!ctx_check_memory(ctx))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        open_pooled_sizes(&nodes[i], &g);
 
     Onnx__Model file = ONNX__MODEL__INIT;
     file.graph = &g;

@@ -202,8 +202,11 @@ static bool settle_inputs(tflite_writer *w, const stated_node *n, size_t *count)
         has_variables |= is_state;
         *count = i + 1;
     }
-    /* The recurrent kernels count their inputs, those that are left out too. */
-    *count = has_variables ? node->input_count : *count;
+    /* The recurrent kernels count their inputs, those that are left out too, and ONE counts the
+     * bias after a filter. */
+    const bool is_layer =
+        node->input_count == 3 && strcmp(port_at(node->def->inputs, 1)->name, "filter") == 0;
+    *count = has_variables || (w->is_circle && is_layer) ? node->input_count : *count;
     return true;
 }
 

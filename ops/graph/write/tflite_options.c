@@ -201,8 +201,23 @@ static bool write_custom_options(op_ctx *ctx, const op_node *node, flat_object *
     return true;
 }
 
+/* MediaPipe stores a C struct: the padding, in which SAME is 1, and the strides. */
+static void write_mediapipe_options(op_ctx *ctx, const op_node *node, flat_object *table)
+{
+    const attr_def *defs = node->def->attrs;
+    const int32_t fields[] = {(int32_t)scalar_of(attr_find(defs, "padding"), node) + 1,
+                              (int32_t)scalar_of(attr_find(defs, "stride_w"), node),
+                              (int32_t)scalar_of(attr_find(defs, "stride_h"), node)};
+    flat_link(table, OPERATOR_CUSTOM_OPTIONS,
+              flat_scalars(ctx, ctx_copy(ctx, fields, sizeof fields), sizeof fields, 1));
+}
+
 bool write_tflite_options(op_ctx *ctx, const op_entry *op, const op_node *node, flat_object *table)
 {
+    if (strcmp(op->name, "tflite.Convolution2DTransposeBias") == 0) {
+        write_mediapipe_options(ctx, node, table);
+        return true;
+    }
     const builtin_operator *builtin = builtin_of(op);
     return builtin ? write_builtin_options(ctx, builtin, node, table)
                    : write_custom_options(ctx, node, table);
