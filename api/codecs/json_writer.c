@@ -3,24 +3,21 @@
 #include <string.h>
 
 #include "api/codecs/json_data.h"
+#include "api/codecs/json_plain.h"
 #include "api/codecs/number.h"
 #include "api/codecs/string_values.h"
 
 enum { ON_ONE_LINE = -1, LONGEST_PLAIN = 62 };
-
-static bool is_plain(char c)
-{
-    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
-}
 
 /* Keys and names are short and need no escapes. jansson writes every other string. */
 static bool write_string(byte_chain *out, const char *text)
 {
     char plain[LONGEST_PLAIN + 2];
     size_t size = 0;
-    for (; size < LONGEST_PLAIN && is_plain(text[size]); size++)
-        plain[size + 1] = text[size];
-    if (!text[size]) {
+    while (json_is_plain[(unsigned char)text[size]])
+        size++;
+    if (!text[size] && size <= LONGEST_PLAIN) {
+        memcpy(plain + 1, text, size);
         plain[0] = plain[size + 1] = '"';
         chain_write(out, plain, size + 2);
         return true;
