@@ -188,12 +188,14 @@ bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api
         !read_tensors(ctx, document, "inputs", &binary, &c->inputs, &c->input_count) ||
         !read_tensors(ctx, document, "outputs", &binary, &c->outputs, &c->output_count))
         return false;
-    for (const char *const *key = NAMES("node", "arithmetics", "steps", "step", "turn", "signature",
-                                        "reference", "seed", "strict", "dump_names");
-         c->op && *key; key++)
-        if (json_field(root, *key))
-            return fail_key(ctx, ERR_MALFORMED, "", *key, "%s serves only a model; leave it out",
-                            *key);
+    for (void *at = json_object_iter(root); c->op && at; at = json_object_iter_next(root, at)) {
+        const char *key = json_object_iter_key(at);
+        if (is_among(key, NAMES("node", "arithmetics", "steps", "step", "turn", "signature",
+                                "reference", "seed", "strict", "dump_names")) &&
+            json_field(root, key))
+            return fail_key(ctx, ERR_MALFORMED, "", key, "%s serves only a model; leave it out",
+                            key);
+    }
     return binary.size == 0 ||
            fail(ctx, ERR_DATA, "",
                 "%zu byte%s after the JSON belong to no tensor; check each binary_data_size",
