@@ -60,6 +60,13 @@ json_t *tolerance_json(const op_tolerance *tolerance)
                      tolerance->by_terms ? json_true() : NULL);
 }
 
+/* A tab may be a delimiter, so only text that is not UTF-8 is changed. */
+static json_t *text_json(api_reply *reply, const char *text)
+{
+    json_t *exact = json_string(text);
+    return exact ? exact : json_printable(reply->ctx, text);
+}
+
 static json_t *list_json(api_reply *reply, dtype type, const void *values, size_t count)
 {
     return reply_values(
@@ -74,7 +81,7 @@ json_t *attribute_json(api_reply *reply, const attr_def *def, const attr_value *
     case VALUE_BOOL:
         return json_boolean(value->integer);
     case VALUE_TEXT:
-        return json_printable(reply->ctx, value->text);
+        return text_json(reply, value->text);
     case VALUE_INTS:
         return list_json(reply, DT_I64, value->ints.values, value->ints.count);
     case VALUE_REALS:
