@@ -296,7 +296,7 @@ static bool read_attribute(reader *r, const Onnx__Attribute *m, graph_node *node
         *value = (attr_value){name, VALUE_INTS, .ints = {m->n_integers, m->integers}};
     } else if (m->kind == KIND_TEXT) {
         *value = (attr_value){name, VALUE_TEXT,
-                              .text = copy_name(r->ctx, (const char *)m->text.data, m->text.len)};
+                              .text = ctx_string(r->ctx, (const char *)m->text.data, m->text.len)};
     } else if (m->kind == KIND_TEXTS) {
         *value = (attr_value){name, VALUE_TEXT, .text = joined_texts(r->ctx, m)};
     } else if (m->kind == KIND_REALS) {
