@@ -11,7 +11,8 @@ typedef struct {
     const char *summary; /* of the entry for operators */
     bool (*answer)(api_ctx *api, api_case *c, api_reply *reply);
     bool is_for_models;
-    bool is_predictable; /* ctx->work_limit and the arena's limit bound its time */
+    bool takes_reference; /* it is for two models, and no other entry is */
+    bool is_predictable;  /* ctx->work_limit and the arena's limit bound its time */
 } api_verb;
 
 /* The entries for operators; NULL past the last. */

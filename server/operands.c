@@ -94,6 +94,10 @@ static bool add_word(op_ctx *ctx, form_parts *form, const char *word, bool is_fi
         .name = equals ? ctx_string(ctx, word, (size_t)(equals - word)) : role_of(word, is_first),
         .value = span_of(equals ? equals + 1 : word),
     };
+    /* Of two model files, the first is the reference. */
+    for (size_t i = 0; !equals && is_part(&part, "model") && i < form->count; i++)
+        if (is_part(&form->parts[i], "model"))
+            form->parts[i].name = "reference";
     if (is_part(&part, "tensors") && is_folder(part.value.bytes))
         return add_folder(ctx, form, part.value.bytes);
     return add_part(ctx, form, part);

@@ -8,6 +8,7 @@
 #include "api/codecs/npy.h"
 #include "api/codecs/span.h"
 #include "api/codecs/tensor_file.h"
+#include "ops/graph/graph.h"
 
 /* Its values lie in a document of its own, so it joins the case after that is read. */
 static bool take_tensor_attribute(form_builder *b, const form_part *part)
@@ -89,12 +90,34 @@ static bool is_bound(const form_builder *b, const form_part *part)
     return b->slots.def ? !slots_know(&b->slots, part->name) : !looks_like_file(b, part);
 }
 
+/* A model may have a tensor of that name, so the part must be a model file by its name or its
+ * bytes. */
+static bool is_reference_file(const form_builder *b, const form_part *part)
+{
+    if (b->slots.def || strcmp(part->name, "reference") != 0 || part->json)
+        return false;
+    if (form_names_path(b, part))
+        return has_suffix(part->value.bytes, model_suffixes);
+    return !looks_like_file(b, part) &&
+           (part->file_name || memchr(part->value.bytes, '\0', part->value.size));
+}
+
+static bool take_reference_file(form_builder *b, const form_part *part)
+{
+    const char *path = part->value.bytes;
+    b->reference_path = form_names_path(b, part) ? path + (*path == '@') : NULL;
+    b->reference_file = b->reference_path ? span_of("") : part->value;
+    return true;
+}
+
 static bool take_part(form_builder *b, form_part *part)
 {
     const char *const *properties = NAMES("scale", "zero_point", "axis", "block_size", "datatype",
                                           "shape", "min_shape", "max_shape", "format", "pattern");
     if (!part->name)
         return form_take_tensor(b, part);
+    if (is_reference_file(b, part))
+        return take_reference_file(b, part);
     if (may_be_model_key(b, part))
         return take_model_word(b, part);
     if (strcmp(part->name, "tensors") == 0)
@@ -149,6 +172,8 @@ bool form_to_case(api_ctx *api, const case_form *form, api_case *c)
         return false;
     c->model_file = b.model_file;
     c->model_path = b.model_path;
+    c->reference_file = b.reference_file;
+    c->reference_path = b.reference_path;
     c->unsettled_words = b.unsettled_words;
     return form_fill_tensors(&b, c);
 }

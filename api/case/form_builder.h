@@ -13,9 +13,9 @@ typedef struct {
     json_t *seen; /* the names of the parts so far */
     size_t text_size, next_position;
     size_t stated_inputs; /* how many the case itself has, before any part adds one */
-    byte_span model_file;
+    byte_span model_file, reference_file;
     json_t *unsettled_words;
-    const char *model_path;
+    const char *model_path, *reference_path;
     case_slots slots;
     attr_value *tensor_attrs;
     size_t tensor_attr_count;

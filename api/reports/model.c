@@ -89,6 +89,6 @@ void reply_about_model(api_reply *reply, const api_case *c, const model_call *ca
 {
     start_model_reply(reply, call->model, json_object_get(c->root, "id"));
     json_object_set_new(reply->root, "arithmetic", arithmetic_json(&c->arithmetic));
-    if (call->plan)
+    if (call->result.fell_back)
         reply_fallbacks(reply, call);
 }

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import Server, cli
+from harness import ROOT, Server, cli
 from onnx_text import parse, run, run_in_onnxruntime, save
 from test_onnx_scans import SEQUENCE_MAP, floats, scan
 
 STATEFUL, FIELD = (Path(__file__).with_name(name) for name in ("stateful", "field"))
-INSIDE = STATEFUL / "inside"
+INSIDE, EXAMPLES = STATEFUL / "inside", ROOT / "examples"
 
 
 def ask(verb, *words):
@@ -227,3 +227,36 @@ def test_control_flow_is_listed_and_described():
     assert not set(names) & {op["name"] for op in listing["ops"]}
     assert all(name in cli("ops", "--all").stdout for name in names)
     assert all(ask("ops", name)["needs_model"] for name in names)
+
+
+def test_diff_over_steps_names_the_step(tmp_path):
+    """The example's image is known to round differently in the optimized kernels."""
+    image = np.load(EXAMPLES / "image.npy")
+    model = EXAMPLES / "models" / "tiny.tflite"
+
+    def first_difference(x, *words):
+        np.save(tmp_path / "x.npy", x)
+        others = ask("diff", model, tmp_path / "x.npy", *words)["arithmetics"]
+        return next(o for o in others if o["arithmetic"] == "optimized")["first_difference"]
+
+    quiet = next(x for v in range(9) if first_difference(x := np.full_like(image, v)) is None)
+    stepped = first_difference(np.stack([quiet, quiet, image]), "steps=3")
+    assert stepped == first_difference(image) | {"step": 2}
+
+
+NOISY = """g (float[64] x) => (float[64] y) {
+    noise = RandomNormalLike(x)  scaled = Mul(noise, x)  y = Tanh(scaled) }"""
+
+
+def test_random_tensors_are_taken_from_the_dump(tmp_path):
+    x, noise = floats(64), floats(64)
+
+    def compare(**dump):
+        np.savez(tmp_path / "dump.npz", x=x, **dump)
+        return ask("compare", save(parse(NOISY), tmp_path), tmp_path / "dump.npz")
+
+    reply = compare(noise=noise, y=np.tanh(noise * x))
+    assert reply["match"] and "1 random tensor was taken" in reply["verdict"]
+    assert [row["error"] for row in reply["outputs"]] == ["unchecked", "none"]
+    assert place(compare(noise=noise, y=noise * x)) == ("y", None, None)
+    assert "is random" in compare(y=np.tanh(noise * x))["notes"][0]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,6 +55,7 @@ class Call:
 
     case: Json = field(default_factory=dict)
     model_file: Path | None = None
+    reference_file: Path | None = None
     # Tensor files, each under the name by which the server is to match it.
     files: list[tuple[str, Path]] = field(default_factory=list)
 
@@ -135,9 +136,26 @@ def start_call(subject: Subject) -> Call:
     return Call(model_file=Path(subject))
 
 
-def make_call(subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Call:
+def is_model(value: Any) -> bool:
+    is_path = isinstance(value, str | os.PathLike)
+    return isinstance(value, Model) or (is_path and str(value).endswith(MODEL_SUFFIXES))
+
+
+def take_reference(call: Call, keywords: Json) -> None:
+    """The model that the subject is judged against. An array of that name is an input."""
+    if isinstance(keywords.get("reference"), Model):
+        call.case["reference"] = keywords.pop("reference").name
+    elif isinstance(keywords.get("reference"), str | os.PathLike) and "op" not in call.case:
+        call.reference_file = Path(keywords.pop("reference"))
+
+
+def make_call(subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json) -> Call:
+    keywords = dict(keywords)
+    if inputs and is_model(inputs[0]):  # as on the command line: A, B, and then the inputs
+        keywords["reference"], subject, inputs = subject, cast(Subject, inputs[0]), inputs[1:]
     call = start_call(subject)
-    case, keywords = call.case, dict(keywords)
+    case = call.case
+    take_reference(call, keywords)
     case |= {key: keywords.pop(key) for key in SETTINGS if key in keywords}
     for key in MODEL_SETTINGS if "op" not in case else ():
         if key in keywords and not isinstance(keywords[key], np.ndarray | Spec):

@@ -1,7 +1,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from ._case import Case, Input, Subject, make_call
+from ._case import Case, Input, Model, Subject, make_call
 from ._tensors import Array, Json, Spec, read_array, read_spec
 from ._transport import Transport, encode, json_bytes
 
@@ -46,7 +46,9 @@ class Client:
     def _get(self, *path: str) -> Json:
         return self._transport.request("/".join(quote(step, safe="") for step in path), None, {})
 
-    def _post(self, verb: str, subject: Subject, inputs: tuple[Input, ...], keywords: Json) -> Json:
+    def _post(
+        self, verb: str, subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json
+    ) -> Json:
         call = make_call(subject, inputs, keywords)
         call.case["parameters"] = {"binary_data_output": verb in ("run", "tolerances")}
         return self._transport.request(verb, *encode(call))
@@ -68,12 +70,17 @@ class Client:
         reply = self._post("shapes", subject, inputs, keywords)
         return [read_spec(tensor) for tensor in reply["outputs"]]
 
-    def compare(self, subject: Subject, /, *inputs: Input, outputs: Any, **keywords: Any) -> Json:
-        """Holds your `outputs` against the reference: `match`, `causes`, `text` and more."""
+    def compare(
+        self, subject: Subject, /, *inputs: Input | Model, outputs: Any = None, **keywords: Any
+    ) -> Json:
+        """Holds your `outputs` against the reference: `match`, `causes`, `text` and more.
+
+        compare(a, b, x) or compare(b, x, reference=a) judges the model b against the model a.
+        """
         return self._post("compare", subject, inputs, keywords | {"outputs": outputs})
 
     def assert_matches(
-        self, subject: Subject, /, *inputs: Input, outputs: Any, **keywords: Any
+        self, subject: Subject, /, *inputs: Input | Model, outputs: Any = None, **keywords: Any
     ) -> None:
         """As compare, but a mismatch raises AssertionError with the diagnosis."""
         __tracebackhide__ = True  # pytest then points at the caller
