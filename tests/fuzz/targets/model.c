@@ -1,4 +1,5 @@
-/* An uploaded .tflite, .circle or .onnx file: described, and then run on zeros. */
+/* An uploaded .tflite, .circle or .onnx file: described, run on zeros, and opened in its turns and
+ * steps. */
 #include "ops/graph/execute.h"
 #include "ops/graph/scratch.h"
 #include "ops/runtime/arithmetics.h"
@@ -29,10 +30,30 @@ static bool run_on_zeros(op_ctx *ctx, const graph *g, const arithmetic_def *base
     return plan && graph_execute(ctx, plan, &(run_request){inputs, wanted}, &result);
 }
 
+/* Each of these unrolls the model's run. */
+static void look_inside(fuzz_part model, size_t choice)
+{
+    const struct {
+        const char *path;
+        fuzz_part first, second;
+    } requests[] = {
+        {"/api/v1/run", FUZZ_TEXT("outputs", "*"), FUZZ_TEXT("turn", "all")},
+        {"/api/v1/run", FUZZ_TEXT("steps", "2"), FUZZ_TEXT("step", "1")},
+        {"/api/v1/extract", FUZZ_TEXT("steps", "2"), FUZZ_TEXT("node", "3")},
+        {"/api/v1/trace", FUZZ_TEXT("turn", "1"), FUZZ_TEXT("node", "4")},
+        {"/api/v1/run", FUZZ_TEXT("signature", "repeat"), FUZZ_TEXT("turn", "0")},
+    };
+    choice %= COUNT_OF(requests);
+    const fuzz_part parts[] = {model, FUZZ_TEXT("seed", "1"), requests[choice].first,
+                               requests[choice].second};
+    fuzz_post_parts(requests[choice].path, parts, COUNT_OF(parts));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const fuzz_part part = {"model", "m.tflite", {(const char *)data, size}};
     fuzz_post_parts(size % 2 ? "/api/v1/inspect" : "/api/v1/shapes", &part, 1);
+    look_inside(part, size / 2);
 
     arena memory;
     api_ctx api;
