@@ -3,8 +3,9 @@
     "$(tests/support/venv devices)/bin/python" tests/devices/written_cases.py [--count N] [OP...]
 
 It fails if ONNX's checker refuses a file, if opserve reads other results out of one, or if the
-runtime refuses it or differs though it agrees with a model that tests/frameworks builds of the same
-case. A .circle file goes to ONE's runtime onert, whose kernels are not the ones that opserve follows.
+runtime refuses it or differs though it agrees with a model that tests/frameworks builds of the
+same case. A .circle file goes to ONE's runtime onert, whose kernels are not the ones that opserve
+follows.
 """
 
 import argparse
@@ -38,8 +39,8 @@ NO_KERNEL = re.compile(
 
 
 NOT_IN_NUMPY = re.compile(r"BF16|FP\dE.*|U?INT[24]|SEQUENCE|OPTIONAL|BYTES")
-# It has no valid opset 18 of the first, expands the second for FP32 alone, and takes no plain tensor
-# for an optional before opset 18. No file of such a case could pass.
+# It has no valid opset 18 of the first, expands the second for FP32 alone, and takes no plain
+# tensor for an optional before opset 18. No file of such a case could pass.
 CHECKERS_OWN = re.compile(
     "GroupNormalization is deprecated|MeanVarianceNormalization.*inconsistent type"
     "|op_type:Optional(Has|Get)Element.*unsupported type"
