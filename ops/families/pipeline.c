@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ops/core/cancel.h"
+#include "ops/families/cast.h"
 
 /* The values are the operator's inputs, then its outputs, then the others. */
 typedef struct {
@@ -102,6 +103,28 @@ pipe_value pipeline_elementwise(pipeline *p, const char *summary, const elementw
     stage *s = pipeline_add(p, summary, operands, VALUES(result));
     if (s && elementwise_plan(p->ctx, &s->node, &s->plan, spec))
         s->is_traced = shape_count(&s->node.out->shape) == tensor_count(p->node->out);
+    else
+        p->has_failed = true;
+    return result;
+}
+
+pipe_value pipeline_kernel(pipeline *p, const char *name, const row_kernel *kernel, real_args args,
+                           value_list operands)
+{
+    const tensor *first = pipeline_tensor(p, operands.values[0]);
+    return pipeline_elementwise(p, name, &(elementwise_spec){.kernel = kernel, ARGS(args)},
+                                operands, pipeline_scratch(p, name, first->dtype, first->shape));
+}
+
+pipe_value pipeline_cast(pipeline *p, pipe_value value, dtype type)
+{
+    const tensor *from = pipeline_tensor(p, value);
+    if (!tensor_is_present(from) || from->dtype == type)
+        return value;
+    const pipe_value result = pipeline_scratch(p, from->name, type, from->shape);
+    stage *s = pipeline_add(p, "converted", VALUES(value), VALUES(result));
+    if (s && cast_plan(p->ctx, &s->node, &s->plan))
+        s->is_traced = tensor_count(from) == tensor_count(p->node->out);
     else
         p->has_failed = true;
     return result;

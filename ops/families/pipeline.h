@@ -72,6 +72,13 @@ stage *pipeline_add(pipeline *p, const char *summary, value_list inputs, value_l
 pipe_value pipeline_elementwise(pipeline *p, const char *summary, const elementwise_spec *spec,
                                 value_list operands, pipe_value result);
 
+/* The same for a kernel whose result has the first operand's shape. Traces call that `name`. */
+pipe_value pipeline_kernel(pipeline *p, const char *name, const row_kernel *kernel, real_args args,
+                           value_list operands);
+
+/* `value` as another datatype, by a stage unless it has that one or is not present. */
+pipe_value pipeline_cast(pipeline *p, pipe_value value, dtype type);
+
 /* If the last stage reads only constants, runs it now, and its outputs are constants too. */
 void pipeline_fold(pipeline *p);
 

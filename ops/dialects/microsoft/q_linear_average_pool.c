@@ -1,7 +1,6 @@
 #include "ops/dialects/microsoft/shared/pooling.h"
 #include "ops/families/pipeline.h"
 #include "ops/kernels/float_codes.h"
-#include "ops/kernels/linear.h"
 
 enum { X, X_SCALE, X_ZERO_POINT, Y_SCALE };
 
@@ -22,17 +21,6 @@ static bool covers_input(const window *w)
         if (a->kernel != a->input || a->before != 0 || a->after != 0)
             return false;
     return true;
-}
-
-static bool dequantize_stage(op_ctx *ctx, stage *s, const coding *from)
-{
-    const tensor zero_point = {.name = "x_zero_point",
-                               .dtype = DT_I32,
-                               .data = ctx_copy(ctx, &from->zero_point, sizeof from->zero_point)};
-    const elementwise_spec spec = {
-        .row = KERNEL(ctx->isa, linear)->dequantize[from->type],
-        .operands = {{&s->node.in[X]}, {&s->node.in[X_SCALE]}, {&zero_point}}};
-    return zero_point.data && elementwise_plan(ctx, &s->node, &s->plan, &spec);
 }
 
 /* The pipeline computes the output, and the plan of its pool knows the windows for a trace. */
@@ -80,15 +68,12 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     for (window_axis *axis = spec.window.axes; axis < spec.window.axes + spec.window.rank; axis++)
         axis->after = axis->kernel;
 
-    const coding x = coding_at(node, X_SCALE), y = coding_at(node, Y_SCALE);
+    const coding y = coding_at(node, Y_SCALE);
     pipeline p;
     pipeline_start(&p, ctx, node);
-    const pipe_value reals = pipeline_scratch(&p, "dequantized", DT_F32, node->in[X].shape);
+    const pipe_value reals = pipeline_dequantize(&p, X, X_SCALE, X_ZERO_POINT);
     const pipe_value means = pipeline_scratch(&p, "mean", DT_F32, node->out[0].shape);
-    stage *s = pipeline_add(&p, "dequantized", VALUES(X, X_SCALE), VALUES(reals));
-    if (!s || !dequantize_stage(ctx, s, &x))
-        return false;
-    s = pipeline_add(&p, "the mean of the window", VALUES(reals), VALUES(means));
+    stage *s = pipeline_add(&p, "the mean of the window", VALUES(reals), VALUES(means));
     if (!s || !pool_plan(ctx, &s->node, &s->plan, &spec))
         return false;
     const code_quotient_args quotient = {y.scale, (float)y.zero_point};

@@ -54,11 +54,12 @@ static void propose(op_draft *draft)
 }
 
 const op_def onnx_layer_normalization[] = ONNX_VERSIONS(
-    (SINCE(17, ON_FLOATS)), .name = "LayerNormalization",
+    (SINCE(1, ON_FLOATS)), .name = "LayerNormalization",
     .summary = "(X - mean) / sqrt(variance + epsilon) * Scale + B, over `axis` and all later axes.",
     .notes = "The mean and variance are found in FP64, in two passes, whatever stash_type says. "
              "The rest is computed in FP32, or FP64 for FP64. List more outputs to get Mean and "
-             "InvStdDev.",
+             "InvStdDev. ONNX has it from opset 17; onnxruntime's optimizer writes it in earlier "
+             "ones too.",
     .verified = ONNX_VERIFIED, .meaning = "layer_normalization",
     .inputs = PORTS({"X"}, {"Scale"}, {"B", TYPE_T, PORT_OPTIONAL}),
     .outputs = PORTS({"Y"}, {"Mean", TYPE_U, PORT_OPTIONAL}, {"InvStdDev", TYPE_U, PORT_OPTIONAL}),

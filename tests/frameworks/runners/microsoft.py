@@ -10,15 +10,17 @@ import onnxruntime
 from onnx import AttributeProto, TensorProto, helper, numpy_helper
 from onnxruntime.capi._pybind_state import get_all_operator_schema
 from program import folded
-from tensors import DTYPES, datatype_of, to_array, to_tensor
+from tensors import DTYPES, NARROW_FLOATS, datatype_of, to_array, to_tensor
 
 from . import Answer, Model
+from .onnx import to_value
 
 DIALECT = "com.microsoft"
 ARITHMETICS = ["reference"]
 SOURCE = f"onnxruntime {onnxruntime.__version__}"
 SCHEMAS = {folded(s.name): s for s in get_all_operator_schema() if s.domain == DIALECT}
 OPSET, IR_VERSION = 21, 10
+NARROW = {"INT4", "UINT4", *NARROW_FLOATS}
 HAS_VNNI = "vnni" in Path("/proc/cpuinfo").read_text()
 
 # For each product of bytes, the positions of its operands, each with that of its zero point.
@@ -35,6 +37,7 @@ CONVERSIONS = {
     AttributeProto.FLOAT: float,
     AttributeProto.FLOATS: lambda values: [float(value) for value in values],
     AttributeProto.INT: int,
+    AttributeProto.STRINGS: lambda names: names.split(","),
 }
 
 
@@ -48,19 +51,22 @@ def element_type(tensor):
 
 
 def fed_positions(case):
-    """onnxruntime packs constant weights for other kernels, so half of the cases have those.
-    NumPy arrays of 4-bit integers cannot be fed."""
-    has_constants = zlib.crc32(json.dumps(case["inputs"]).encode()) % 2
-    given = [i for i, t in enumerate(case["inputs"]) if t and not datatype_of(t).endswith("INT4")]
-    return [i for i in given if i == 0 or not has_constants]
+    """onnxruntime packs constant weights for other kernels, so half of the cases have those, and
+    all of MatMulNBits, whose accuracy_level needs them. Narrow numbers cannot be fed."""
+    has_constants = zlib.crc32(json.dumps(case["inputs"]).encode()) % 2 or "NBits" in case["op"]
+    given = [i for i, t in enumerate(case["inputs"]) if t and datatype_of(t) not in NARROW]
+    return given[:1] if has_constants else given
 
 
-def build(case, fed):
+def build(case, fed, unwritten):
     schema = SCHEMAS[folded(case["op"])]
     arrays = {f"x{i}": to_array(t) for i, t in enumerate(case["inputs"]) if t}
     inputs = [f"x{i}" if t else "" for i, t in enumerate(case["inputs"])]
     outputs = {f"y{i}": element_type(t) for i, t in enumerate(case["outputs"])}
     node = helper.make_node(schema.name, inputs, list(outputs), domain=DIALECT)
+    for position in unwritten:
+        del outputs[node.output[position]]
+        node.output[position] = ""
     node.attribute.extend(make_attribute(schema, *a) for a in case.get("attributes", {}).items())
     feeds = {f"x{i}": arrays.pop(f"x{i}") for i in fed}
     declared = [
@@ -82,16 +88,16 @@ def to_numpy(value):
     return numpy_helper.to_array(proto)
 
 
-def run_node(case):
+def run_node(case, unwritten=()):
     fed = fed_positions(case)
-    model, feeds = build(case, fed)
+    model, feeds = build(case, fed, unwritten)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     content = model.SerializeToString()
     session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(x) for name, x in feeds.items()}
+    values = {name: to_value(x) for name, x in feeds.items()}
     outputs = [to_numpy(value) for value in session.run_with_ort_values(None, values)]
     return Answer(outputs, SOURCE, model=Model(".onnx", content, [case["inputs"][i] for i in fed]))
 
@@ -132,12 +138,26 @@ def run_mean_as_pool(case):
     return Answer([run_node(pool).outputs[0].reshape(shape)], f"{SOURCE}, as a global pool")
 
 
+def run_with_moments(case):
+    """The Skip normalizations do not write a row's moments, so those come from the sum."""
+    output, total = run_node(case, unwritten=(1, 2)).outputs
+    terms = [*case["inputs"][:2], *case["inputs"][3 if "Simplified" in case["op"] else 4 :]]
+    rows = sum(to_array(t).astype(np.float64) for t in terms)
+    mean = rows.mean(-1, keepdims=True) * ("Simplified" not in case["op"])
+    epsilon = case.get("attributes", {}).get("epsilon", 1e-12)
+    inverse = (((rows - mean) ** 2).mean(-1, keepdims=True) + epsilon) ** -0.5
+    moments = [np.float32(mean + 0.0), np.float32(inverse)]
+    return Answer([output, *moments, total], f"{SOURCE}; the moments from NumPy in FP64")
+
+
 def run(case):
     name = folded(case["op"])
     if name.startswith("qlinear") and name not in ("qlinearconv", "qlinearconcat"):
         case = with_zero_points(case)
     if name == "qlinearreducemean":
         return run_mean_as_pool(case)
+    if name.startswith("skip") and len(case["outputs"]) > 1:
+        return run_with_moments(case)
     if name in BYTE_OPERANDS and not HAS_VNNI:
         return run_unsigned(case, BYTE_OPERANDS[name])
     return run_node(case)

@@ -16,6 +16,27 @@ op_draft draft_with_inputs(const op_draft *draft, tensor *inputs, size_t count)
     return view;
 }
 
+bool node_as_standard(op_ctx *ctx, const op_node *node, const op_def *standard, op_node *view)
+{
+    attr_value *values = ctx_alloc(ctx, 8 * sizeof node->attrs_given, sizeof *values);
+    void *fields = ctx_zeroed(ctx, 1, standard->attrs_size);
+    if (!values || !fields)
+        return false;
+    size_t count = 0;
+    for (const attr_def *attr = node->def->attrs; attr && attr->name; attr++)
+        if (node_has_attr(node, attr->name) && attr_find(standard->attrs, attr->name))
+            values[count++] = attr_load(attr, node->attrs);
+    *view = *node;
+    view->def = standard;
+    view->attrs = fields;
+    return attrs_bind(ctx, standard->attrs, values, count, fields, &view->attrs_given);
+}
+
+bool refuse_if_used(op_ctx *ctx, bool is_used, const char *path, const char *name)
+{
+    return !is_used || fail(ctx, ERR_UNSUPPORTED, path, "opserve lacks %s; leave it out", name);
+}
+
 shape with_channels_last(const shape *s)
 {
     shape moved = *s;
@@ -30,17 +51,6 @@ shape with_channels_first(const shape *s)
     for (int axis = 1; axis < s->rank; axis++)
         moved.dims[axis] = s->dims[axis > 1 ? axis - 1 : s->rank - 1];
     return moved;
-}
-
-bool require_axes(op_ctx *ctx, const tensor *t, shape wanted, const char *meaning)
-{
-    if (!tensor_is_present(t) || t->shape.rank == RANK_UNKNOWN)
-        return true;
-    bool fits = t->shape.rank == wanted.rank;
-    for (int axis = 0; fits && axis < wanted.rank; axis++)
-        fits = !sizes_differ(t->shape.dims[axis], wanted.dims[axis]);
-    return fits || fail_shape(ctx, t, "%s has shape %s; give %s, which is %s here", t->name,
-                              shape_phrase(&t->shape).text, meaning, shape_phrase(&wanted).text);
 }
 
 int64_t size_of_last(const tensor *t)

@@ -1,6 +1,7 @@
 #include "ops/dialects/microsoft/shared/qlinear.h"
 
 #include "ops/kernels/float_codes.h"
+#include "ops/kernels/linear.h"
 
 coding coding_at(const op_node *node, size_t scale_port)
 {
@@ -68,6 +69,20 @@ void fill_recoding_table(const coding *from, const coding *to, uint8_t table[256
 {
     for (int32_t code = (int32_t)dtype_min(from->type), end = code + 256; code < end; code++)
         table[(uint8_t)code] = (uint8_t)recode(from, to, code, NULL);
+}
+
+pipe_value pipeline_dequantize(pipeline *p, pipe_value codes, pipe_value scale,
+                               pipe_value zero_point)
+{
+    static const int32_t zero = 0;
+    const tensor *from = pipeline_tensor(p, codes);
+    zero_point = tensor_is_present(pipeline_tensor(p, zero_point))
+                     ? pipeline_cast(p, zero_point, DT_I32)
+                     : pipeline_constant(p, "zero_point", DT_I32, &zero);
+    const elementwise_spec spec = {.row = KERNEL(p->ctx->isa, linear)->dequantize[from->dtype]};
+    return pipeline_elementwise(p, "(code - zero point) * scale", &spec,
+                                VALUES(codes, scale, zero_point),
+                                pipeline_scratch(p, "dequantized", DT_F32, from->shape));
 }
 
 typedef struct {

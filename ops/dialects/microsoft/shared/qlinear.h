@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ops/dialects/microsoft/shared/microsoft.h"
+#include "ops/families/pipeline.h"
 
 #define SCALE_PORT(name)                                                                           \
     {                                                                                              \
@@ -56,6 +57,10 @@ int32_t recode(const coding *from, const coding *to, int32_t code, op_trace *tra
 
 /* That for every byte. */
 void fill_recoding_table(const coding *from, const coding *to, uint8_t table[256]);
+
+/* Adds a stage that dequantizes `codes` by one scale and one zero point, which may be absent. */
+pipe_value pipeline_dequantize(pipeline *p, pipe_value codes, pipe_value scale,
+                               pipe_value zero_point);
 
 /* A plan that looks up function(dequantized input, alpha), quantized. */
 typedef float activation_fn(float x, float alpha);

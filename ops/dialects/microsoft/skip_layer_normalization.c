@@ -1,0 +1,22 @@
+#include "ops/dialects/microsoft/shared/skip_norm.h"
+
+const op_def microsoft_skip_layer_normalization[] = {
+    {
+        .name = "SkipLayerNormalization",
+        .summary = "LayerNormalization of input + skip + bias, over the last axis.",
+        .notes = SKIP_NORM_NOTES,
+        .verified = MICROSOFT_VERIFIED,
+        .meaning = "skip_layer_normalization",
+        .inputs = PORTS({"input", .doc = "[batch, sequence, hidden size], or without the batch"},
+                        {"skip"}, {"gamma"}, {"beta", TYPE_T, PORT_OPTIONAL},
+                        {"bias", TYPE_T, PORT_OPTIONAL}),
+        SKIP_NORM_OUTPUTS,
+        .attrs = ATTRS(norm_attrs, NORM_EPSILON),
+        .variant = CENTRED,
+        .tolerance = SUM_TOLERANCE,
+        .infer = infer_skip_norm,
+        .prepare = prepare_skip_norm,
+        .propose = propose_skip_norm,
+    },
+    {0},
+};
