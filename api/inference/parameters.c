@@ -36,6 +36,8 @@ void set_quantization_parameters(op_ctx *ctx, json_t *parameters, const tensor *
                          numbers_parameter(ctx, DT_F64, q->scales, q->count));
     set_tensor_parameter(ctx, parameters, t, "zero_point",
                          numbers_parameter(ctx, DT_I64, q->zero_points, q->count));
-    if (q->per_channel)
+    if (q->per_channel || q->block_size > 0)
         set_tensor_parameter(ctx, parameters, t, "axis", json_integer(q->axis));
+    if (q->block_size > 0)
+        set_tensor_parameter(ctx, parameters, t, "block_size", json_integer(q->block_size));
 }

@@ -5,7 +5,7 @@
 #include "api/codecs/json_fields.h"
 #include "api/codecs/span.h"
 
-#define TENSOR_PROPERTIES "scale", "zero_point", "axis"
+#define TENSOR_PROPERTIES "scale", "zero_point", "axis", "block_size"
 
 /* Triton's scheduling, and MLServer's hint, mean nothing to a pure function. */
 static bool is_ignored(const char *key)
