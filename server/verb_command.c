@@ -19,13 +19,15 @@
     "  opserve run PReLU input_x=x.npy weight=w.npy -o y.npy\n"                                    \
     "  opserve run LeakyRelu x.npy negative_slope=0.1\n"                                           \
     "  opserve compare case.json output=device.bin tolerance=1\n"                                  \
+    "  opserve compare original.onnx converted.tflite x.npy\n"                                     \
     "  opserve trace case.json index=0,2\n"                                                        \
     "  opserve extract model.tflite nodes=3-7 -o part.tflite    (or node=3, outputs='*', -o "      \
     "a.h)\n"                                                                                       \
     "The settings are arithmetic, opset, tolerance, rtol, atol and index; for a model also\n"      \
-    "node, arithmetics, outputs, steps, seed, strict and dump_names. A tensor has\n"               \
-    "NAME.datatype, NAME.shape, NAME.scale, NAME.zero_point, NAME.axis and NAME.format, and\n"     \
-    "NAME.pattern picks its values out of a log. A .npz or .safetensors file gives tensors by\n"   \
+    "node, arithmetics, outputs, steps, step, turn, signature, seed, strict and dump_names.\n"     \
+    "A tensor has NAME.datatype, NAME.shape, NAME.scale, NAME.zero_point, NAME.axis and\n"         \
+    "NAME.format, and NAME.pattern picks its values out of a log.\n"                               \
+    "A .npz or .safetensors file gives tensors by\n"                                               \
     "name, and a folder gives each tensor file in it, matched by name. A MODEL is a .tflite,\n"    \
     ".circle or .onnx file. - is standard input.\n"
 
