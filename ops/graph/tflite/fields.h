@@ -78,6 +78,9 @@ enum { METADATA_NAME, METADATA_BUFFER };
 enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_KEY, SIGNATURE_SUBGRAPH = 4 };
 enum { ENTRY_NAME, ENTRY_TENSOR };
 
+/* Where .circle files have other fields. */
+enum { CIRCLE_GRAPH_FORMAT = 5, CIRCLE_TENSOR_COMPRESSION = 10 };
+
 /* Values of those fields. */
 enum { CUSTOM_OPERATOR = 32 };
 enum { DETAILS_BLOCKWISE = 2 };

@@ -199,8 +199,7 @@ static flat_object *read_table(tree_reader *r, fb_table table, const table_rule 
         if (!fb_has(table, slot))
             continue;
         const field_rule *field = (size_t)slot < slots ? &rule->fields[slot] : NULL;
-        /* In a .circle file that field of a graph is another. */
-        const bool is_foreign = r->is_circle && field == &graph_rule.fields[GRAPH_DEBUG_INDEX];
+        const bool is_foreign = r->is_circle && rule == &graph_rule && slot == CIRCLE_GRAPH_FORMAT;
         if (!field || field->form == UNKNOWN || is_foreign || r->file.is_damaged)
             return NULL;
         if (field->form == SCALAR) {
