@@ -73,7 +73,7 @@ def run_file(path, inputs, arithmetic):
             return None
     if arithmetic == "micro":
         return run_micro.run(path, inputs)
-    return run_litert.run(path, inputs, "builtin")
+    return run_litert.run(path, inputs, "default" if arithmetic == "litert-xnnpack" else "builtin")
 
 
 def run_written(path, case):
@@ -148,8 +148,9 @@ def judge(folder, case, call):
     return "wrong" if is_ours else outcome, reason
 
 
-def sweep(op, count, seed, call):
-    arithmetic = next((a for a in ("litert-optimized", "micro") if a in op["arithmetics"]), None)
+def sweep(op, count, seed, preferred, call):
+    choices = preferred, "litert-optimized", "micro"
+    arithmetic = next((choice for choice in choices if choice in op["arithmetics"]), None)
     flags = ["--count", count, "--seed", seed, "--max-elements", 3000, "--format", "model"]
     flags += ["--arithmetic", arithmetic] if arithmetic else []
     with tempfile.TemporaryDirectory() as name:
@@ -167,6 +168,9 @@ def main():
     parser.add_argument("ops", nargs="*", help="the starts of their full names")
     parser.add_argument("--count", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--tflite", choices=["litert-xnnpack", "micro"], help="where it has the operator"
+    )
     parser.add_argument("-v", "--verbose", action="store_true", help="show the runtimes' words too")
     given = parser.parse_args()
     totals = Counter()
@@ -175,7 +179,7 @@ def main():
             is_chosen = op["name"].startswith(tuple(given.ops or [""]))
             if op["dialect"] in ("mindspore", "opserve") or not is_chosen:
                 continue
-            for name, outcome, reason in sweep(op, given.count, given.seed, call):
+            for name, outcome, reason in sweep(op, given.count, given.seed, given.tflite, call):
                 totals[op["dialect"], outcome] += 1
                 if outcome in FAULTS or (given.verbose and reason):
                     print(f"{name} {outcome}: {' '.join(reason.split())[:260]}", flush=True)

@@ -80,6 +80,15 @@ def test_an_operators_files_become_a_model(tmp_path):
     assert reply["outputs"][0]["data"] == [4, 5]
 
 
+def test_a_depth_multiplier_that_is_left_out_is_stated(tmp_path):
+    np.save(tmp_path / "x.npy", np.ones((1, 2, 2, 2), np.float32))
+    np.save(tmp_path / "w.npy", np.ones((1, 1, 1, 6), np.float32))
+    words = "tflite.DEPTHWISE_CONV_2D", tmp_path / "x.npy", tmp_path / "w.npy"
+    succeed("extract", *words, "-o", model := tmp_path / "layer.tflite")
+    [layer] = json.loads(succeed("inspect", model, "--json"))["nodes"]
+    assert layer["attributes"]["depth_multiplier"] == 3
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -37,14 +37,26 @@ static bool has_value(const attr_def *def, const op_node *node)
     return def && (def->fallback || node_has_attr(node, def->name));
 }
 
+/* The kernels work it out from the shapes, but the XNNPACK delegate declines a node that states 0.
+ */
+static int64_t implied_depth_multiplier(const op_node *node)
+{
+    const int64_t channels = size_from_end(&node->in[0].shape, 0);
+    return channels > 0 ? size_from_end(&node->in[1].shape, 0) / channels : 1;
+}
+
 static bool write_option(op_ctx *ctx, const builtin_option *option, const op_node *node,
                          flat_object *options)
 {
     const attr_def *def = attr_find(node->def->attrs, option->name);
+    const size_t slot = (size_t)option->slot;
+    if (strcmp(option->name, "depth_multiplier") == 0 && !node_has_attr(node, option->name)) {
+        flat_set(options, slot, option->stored, implied_depth_multiplier(node));
+        return true;
+    }
     if (!has_value(def, node))
         return true;
     const attr_value value = attr_load(def, node->attrs);
-    const size_t slot = (size_t)option->slot;
     if (value.kind == VALUE_INTS)
         flat_link(options, slot,
                   flat_integers(ctx, value.ints.values, value.ints.count, option->stored));
