@@ -5,6 +5,7 @@
 #include "api/case/file.h"
 #include "api/case/profile.h"
 #include "api/codecs/notes.h"
+#include "api/models/two_models.h"
 
 #define ENTRY(file) extern const api_verb verbs_##file[];
 #include "generated/verbs.inc"
@@ -16,24 +17,24 @@ static const api_verb *const files[] = {
 #undef ENTRY
 };
 
-static const api_verb *entry(const char *name, bool for_models, size_t skip)
+static const api_verb *entry(const char *name, bool for_models, bool has_reference, size_t skip)
 {
     for (size_t i = 0; i < COUNT_OF(files); i++)
         for (const api_verb *verb = files[i]; verb->name; verb++)
-            if (verb->is_for_models == for_models && (!name || strcmp(name, verb->name) == 0) &&
-                skip-- == 0)
+            if (verb->is_for_models == for_models && verb->takes_reference == has_reference &&
+                (!name || strcmp(name, verb->name) == 0) && skip-- == 0)
                 return verb;
     return NULL;
 }
 
 const api_verb *verb_at(size_t index)
 {
-    return entry(NULL, false, index);
+    return entry(NULL, false, false, index);
 }
 
 const api_verb *verb_find(const char *name)
 {
-    return entry(name, false, 0);
+    return entry(name, false, false, 0);
 }
 
 static void note_readings(api_reply *reply, const case_tensor *tensors, size_t count)
@@ -48,7 +49,12 @@ static void note_readings(api_reply *reply, const case_tensor *tensors, size_t c
 bool verb_answer(api_ctx *api, const api_verb *verb, api_case *c, api_reply *reply)
 {
     const char *name = verb->name;
-    const api_verb *chosen = c->model || c->model_file.bytes ? entry(name, true, 0) : verb;
+    const bool has_reference = case_has_reference(c);
+    const api_verb *chosen =
+        c->model || c->model_file.bytes ? entry(name, true, has_reference, 0) : verb;
+    if (has_reference && (!chosen || !chosen->takes_reference))
+        return fail(&api->op, ERR_MALFORMED, "/reference",
+                    "only compare takes two models, the reference and then the model; keep one");
     if (!chosen)
         return fail(&api->op, ERR_UNSUPPORTED, "/model", "%s takes an operator, not a model", name);
     reply->is_binary = c->wants_binary;
