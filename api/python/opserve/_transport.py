@@ -88,6 +88,8 @@ def multipart(call: Call) -> tuple[Body, dict[str, str]]:
     parts: list[tuple[str, str, bytes | memoryview]] = [("case", "case", json_bytes(call.case))]
     if call.model_file:
         parts.append(("model", "model", call.model_file.read_bytes()))
+    if call.reference_file:
+        parts.append(("reference", "reference", call.reference_file.read_bytes()))
     parts.append(("tensors", "arrays.npz", archive.getbuffer()))
     parts += [("tensors", name, path.read_bytes()) for name, path in call.files]
     boundary = secrets.token_hex(16)
@@ -99,7 +101,7 @@ def multipart(call: Call) -> tuple[Body, dict[str, str]]:
 
 
 def encode(call: Call) -> tuple[Body, dict[str, str]]:
-    if call.model_file or call.files:
+    if call.model_file or call.reference_file or call.files:
         return multipart(call)
     return framed(call.case)
 
