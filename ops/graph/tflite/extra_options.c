@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "ops/graph/step.h"
+#include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
-
-/* Field numbers, table by table. */
-enum { OPERATOR_CUSTOM_OPTIONS = 5, OPERATOR_INTERMEDIATES = 8 };
 
 /* A FlexBuffer gives each value a byte: its type, above two bits for the width of what it leads to.
  */

@@ -2,24 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
-
-/* Field numbers, table by table. */
-enum { MODEL_CODES = 1, MODEL_SUBGRAPHS = 2, MODEL_BUFFERS = 4, MODEL_SIGNATURES = 7 };
-enum {
-    GRAPH_TENSORS,
-    GRAPH_INPUTS,
-    GRAPH_OUTPUTS,
-    GRAPH_OPERATORS,
-    GRAPH_NAME,
-    CIRCLE_GRAPH_FORMAT
-};
-enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS };
-enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
-enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_NAME, SIGNATURE_SUBGRAPH = 4 };
-enum { ENTRY_NAME, ENTRY_TENSOR };
-
-enum { CUSTOM_OPERATOR = 32 };
 
 bool check_intact(tflite_reader *r)
 {
@@ -200,7 +184,7 @@ static bool list_signatures(tflite_reader *r, graph_module *module, size_t *chos
     module->signatures = ctx_alloc(r->ctx, module->signature_count, sizeof(char *));
     *chosen = NOWHERE;
     for (size_t i = module->signature_count; module->signatures && i-- > 0;) {
-        fb_vector name = fb_list(fb_table_at(r->signatures, i), SIGNATURE_NAME, 1);
+        fb_vector name = fb_list(fb_table_at(r->signatures, i), SIGNATURE_KEY, 1);
         module->signatures[i] = name.count > 0 ? copy_name(r->ctx, fb_bytes(name), name.count) : "";
         if (!module->signatures[i])
             return false;

@@ -1,10 +1,8 @@
 #include <string.h>
 
 #include "ops/graph/step.h"
+#include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
-
-/* An Operator's two unions. The field after each tag holds its table. */
-enum { OPERATOR_OPTIONS_TYPE = 3, OPERATOR_OPTIONS_2_TYPE = 11 };
 
 /* An operator without the attribute behaves the same whatever these hold. */
 static bool is_hint(const char *name)

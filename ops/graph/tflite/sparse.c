@@ -4,11 +4,9 @@
  * level is dense, or lists for each place of the level above which of its indexes are present. */
 #include <string.h>
 
+#include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
 
-/* Field numbers, table by table. The field before each list of indexes tells its datatype. */
-enum { SPARSITY_ORDER, SPARSITY_BLOCK_MAP, SPARSITY_LEVELS };
-enum { LEVEL_FORMAT, LEVEL_DENSE_SIZE, LEVEL_SEGMENTS = 3, LEVEL_INDEXES = 5 };
 enum { INDEXES_INT32 = 1, INDEXES_UINT16, INDEXES_UINT8 };
 
 enum { MOST_LEVELS = 2 * MAX_RANK };

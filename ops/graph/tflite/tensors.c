@@ -1,27 +1,11 @@
 #include <inttypes.h>
 
 #include "ops/core/packed_bits.h"
+#include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
 #include "ops/graph/tflite/values.h"
 
-/* Field numbers, table by table. */
-enum {
-    TENSOR_SHAPE,
-    TENSOR_TYPE,
-    TENSOR_BUFFER,
-    TENSOR_NAME,
-    TENSOR_QUANTIZATION,
-    TENSOR_IS_VARIABLE,
-    TENSOR_SPARSITY,
-    TENSOR_SIGNATURE,
-    TENSOR_HAS_RANK,
-    CIRCLE_TENSOR_COMPRESSION = 10
-};
-enum { QUANT_SCALE = 2, QUANT_ZERO_POINT, QUANT_DETAILS_TYPE, QUANT_DETAILS, QUANT_AXIS };
-enum { BLOCKS_SCALES, BLOCKS_ZERO_POINTS, BLOCKS_SIZE };
-enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
-
-enum { DETAILS_BLOCKWISE = 2, TYPES_IN_CIRCLE = 18 };
+enum { TYPES_IN_CIRCLE = 18 };
 
 /* By their numbers. A RESOURCE, 13, is the handle of a variable or a table: an INT32, as in the
  * runtime. */
