@@ -3,6 +3,7 @@
 
 #include "ops/dialects/tflite/shared/layer.h"
 #include "ops/families/strided.h"
+#include "ops/kernels/estimate.h"
 
 static bool dequantizes(const op_node *node)
 {
@@ -49,27 +50,36 @@ static size_t row_length(const op_node *node)
 }
 
 /* UINT8 is read as INT8, as under dynamic range. */
-static void dequantize_row(const tensor *table, size_t first, size_t length, float *out)
+static void dequantize_row(isa set, const tensor *table, size_t first, size_t length, float *out)
 {
     const int8_t *codes = (const int8_t *)table->data + first;
     const size_t run = table->quant.block_size > 0 ? (size_t)table->quant.block_size : length;
     for (size_t start = 0; start < length; start += run) {
         const float scale =
             channel_scale(table, quantization_source(&table->quant, &table->shape, first + start));
-        for (size_t i = start; i < smaller(start + run, length); i++)
-            out[i] = (float)codes[i] * scale;
+        KERNEL(set, dequantize_centred)
+            ->on[DT_I8](&(row){smaller(run, length - start),
+                               {codes + start},
+                               out + start,
+                               &(dequantize_args){scale}});
     }
 }
 
+typedef struct {
+    const op_node *node;
+    isa set;
+} lookup_job;
+
 static void copy_rows(void *state, size_t begin, size_t end, size_t worker)
 {
-    const op_node *node = state;
+    const lookup_job *job = state;
+    const op_node *node = job->node;
     const tensor *table = &node->in[1];
     const int32_t *rows = node->in[0].data;
     const size_t length = row_length(node), bytes = length * dtype_size(table->dtype);
     for (size_t i = begin; i < end; i++) {
         if (dequantizes(node))
-            dequantize_row(table, (size_t)rows[i] * length, length,
+            dequantize_row(job->set, table, (size_t)rows[i] * length, length,
                            (float *)node->out[0].data + i * length);
         else
             memcpy((char *)node->out[0].data + i * bytes,
@@ -89,7 +99,7 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
                              "lookup has %d at index %zu, but value has %" PRId64
                              " rows; give 0 or more, and less than that",
                              rows[i], i, row_count);
-    return parallel_for(ctx, count, row_length(node), copy_rows, (void *)node);
+    return parallel_for(ctx, count, row_length(node), copy_rows, &(lookup_job){node, ctx->isa});
 }
 
 static void trace_lookup(const op_node *node, const void *state, size_t index, op_trace *trace)
@@ -105,7 +115,7 @@ static void trace_lookup(const op_node *node, const void *state, size_t index, o
         return;
     }
     float real;
-    dequantize_row(table, source, 1, &real);
+    dequantize_row(trace->ctx->isa, table, source, 1, &real);
     trace_element(trace, table, source);
     trace_f32(trace, "output", real, "that code, as INT8, times its scale");
 }

@@ -11,7 +11,7 @@ static bool infer(op_ctx *ctx, op_node *node)
     return require_samples(ctx, node->in, 2 * ((const options *)node->attrs)->end_index);
 }
 
-static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
+ALWAYS_INLINE uint64_t formula(const op_node *node, size_t index, op_trace *trace)
 {
     const options *o = node->attrs;
     const int16_t *bin = (const int16_t *)node->in[0].data + 2 * index;
@@ -20,9 +20,11 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return (uint64_t)((int64_t)bin[0] * bin[0] + (int64_t)bin[1] * bin[1]);
 }
 
+SIGNAL_FILL(uint32_t)
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula};
+    static const signal_kernel kernel = {formula, fill};
     return signal_plan(plan, &kernel);
 }
 

@@ -19,11 +19,17 @@ static bool infer(op_ctx *ctx, op_node *node)
     return true;
 }
 
-static bool check_span(op_ctx *ctx, const op_node *node, size_t band, size_t starts, size_t list)
+static inline int64_t entry_for(const op_node *node, size_t list, size_t band)
 {
-    const int64_t start = tensor_integer(&node->in[starts], band);
-    const int64_t width = tensor_integer(&node->in[WIDTHS], band);
-    return width <= 0 || (start >= 0 && start + width <= last_size(&node->in[list])) ||
+    return ((const int16_t *)node->in[list].data)[band];
+}
+
+static inline bool check_span(op_ctx *ctx, const op_node *node, size_t band, size_t starts,
+                              size_t list)
+{
+    const int64_t start = entry_for(node, starts, band);
+    const int64_t width = entry_for(node, WIDTHS, band);
+    return width <= 0 || (start >= 0 && start + width <= node->in[list].shape.dims[0]) ||
            fail_data(ctx, &node->in[starts],
                      "band %zu takes %" PRId64 " values from index %" PRId64 " of %s, "
                      "which has %" PRId64 "; keep it within",
@@ -32,7 +38,7 @@ static bool check_span(op_ctx *ctx, const op_node *node, size_t band, size_t sta
 
 static bool check(op_ctx *ctx, const op_node *node)
 {
-    for (size_t band = 0; band <= tensor_count(node->out); band++)
+    for (size_t band = 0, last = tensor_count(node->out); band <= last; band++)
         if (!check_span(ctx, node, band, FREQUENCY_STARTS, ENERGIES) ||
             !check_span(ctx, node, band, WEIGHT_STARTS, WEIGHTS) ||
             !check_span(ctx, node, band, WEIGHT_STARTS, UNWEIGHTS))
@@ -40,19 +46,19 @@ static bool check(op_ctx *ctx, const op_node *node)
     return true;
 }
 
-static uint64_t weigh_band(const op_node *node, size_t band, size_t list)
+static inline uint64_t weigh_band(const op_node *node, size_t band, size_t list)
 {
     const uint32_t *energies = node->in[ENERGIES].data;
     const int16_t *weights = node->in[list].data;
-    const int64_t first_energy = tensor_integer(&node->in[FREQUENCY_STARTS], band);
-    const int64_t first_weight = tensor_integer(&node->in[WEIGHT_STARTS], band);
+    const int64_t first_energy = entry_for(node, FREQUENCY_STARTS, band);
+    const int64_t first_weight = entry_for(node, WEIGHT_STARTS, band);
     uint64_t sum = 0;
-    for (int64_t i = 0, width = tensor_integer(&node->in[WIDTHS], band); i < width; i++)
+    for (int64_t i = 0, width = entry_for(node, WIDTHS, band); i < width; i++)
         sum += (uint64_t)((int64_t)weights[first_weight + i] * energies[first_energy + i]);
     return sum;
 }
 
-static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
+ALWAYS_INLINE uint64_t formula(const op_node *node, size_t index, op_trace *trace)
 {
     const uint64_t rising = weigh_band(node, index, UNWEIGHTS);
     const uint64_t falling = weigh_band(node, index + 1, WEIGHTS);
@@ -61,9 +67,11 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return rising + falling;
 }
 
+SIGNAL_FILL(uint64_t)
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula, check};
+    static const signal_kernel kernel = {formula, fill, check};
     return signal_plan(plan, &kernel);
 }
 

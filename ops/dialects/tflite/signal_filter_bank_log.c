@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <sleef.h>
 
 #include "ops/dialects/tflite/shared/signal.h"
@@ -8,6 +9,7 @@ typedef struct {
 
 /* Logarithms have 16 fractional bits, and an octave has 128 segments. */
 enum { FRACTION_BITS = 16, ONE = 1 << FRACTION_BITS, SEGMENT_BITS = 9, LN_2 = 45426 };
+enum { SEGMENTS = ONE >> SEGMENT_BITS };
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
@@ -15,14 +17,18 @@ static bool infer(op_ctx *ctx, op_node *node)
     return require_samples(ctx, node->in, 0);
 }
 
-/* The kernel's table: how far log2(1 + x) lies above x at the start of a segment. */
-static int32_t excess(int32_t segment)
+/* The kernel's table: how far log2(1 + x) lies above x at the start of each segment. */
+static int32_t excess[SEGMENTS + 1];
+
+static void work_out_excess(void)
 {
-    const double x = (double)(segment << SEGMENT_BITS) / ONE;
-    return (int32_t)round((Sleef_cinz_log2d1_u10purec(1 + x) - x) * ONE);
+    for (int segment = 0; segment <= SEGMENTS; segment++) {
+        const double x = (double)segment / SEGMENTS;
+        excess[segment] = (int32_t)round((Sleef_cinz_log2d1_u10purec(1 + x) - x) * ONE);
+    }
 }
 
-static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
+ALWAYS_INLINE uint64_t formula(const op_node *node, size_t index, op_trace *trace)
 {
     const options *o = node->attrs;
     const uint32_t x = ((const uint32_t *)node->in[0].data)[index] << o->input_correction_bits;
@@ -31,10 +37,10 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
         return 0;
     const int octave = 31 - __builtin_clz(x);
     const int32_t fraction = (int32_t)(((uint64_t)x << FRACTION_BITS >> octave) - ONE);
-    const int32_t segment = fraction >> SEGMENT_BITS, start = excess(segment);
+    const int32_t segment = fraction >> SEGMENT_BITS, start = excess[segment];
     /* The kernel divides by 2^16 here, not by a segment's width, so it hardly interpolates. */
     const int32_t along =
-        (excess(segment + 1) - start) * (fraction % (1 << SEGMENT_BITS)) >> FRACTION_BITS;
+        (excess[segment + 1] - start) * (fraction % (1 << SEGMENT_BITS)) >> FRACTION_BITS;
     const int64_t binary = (octave << FRACTION_BITS) + fraction + start + along;
     const uint32_t natural = (uint32_t)shift_right(binary * LN_2, FRACTION_BITS, ROUND_HALF_UP);
     trace_integer(trace, "log2", binary, "from a table, with 16 fractional bits");
@@ -42,9 +48,13 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return smaller(((uint32_t)o->output_scale * natural + ONE / 2) >> FRACTION_BITS, INT16_MAX);
 }
 
+SIGNAL_FILL(int16_t)
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula};
+    static const signal_kernel kernel = {formula, fill};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, work_out_excess);
     return signal_plan(plan, &kernel);
 }
 

@@ -18,8 +18,8 @@ static bool infer(op_ctx *ctx, op_node *node)
            infer_hidden_state(ctx, node, 1, NEW_STATE, &channels);
 }
 
-static uint32_t subtract_noise(const op_node *node, size_t channel, uint32_t *noise,
-                               op_trace *trace)
+ALWAYS_INLINE uint32_t subtract_noise(const op_node *node, size_t channel, uint32_t *noise,
+                                      op_trace *trace)
 {
     const options *o = node->attrs;
     const uint32_t input = ((const uint32_t *)node->in[0].data)[channel];

@@ -13,7 +13,7 @@ static bool check(op_ctx *ctx, const op_node *node)
            fail_data(ctx, &node->in[1], "scale_bits is %d; give 0 to 31", bits);
 }
 
-static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
+ALWAYS_INLINE uint64_t formula(const op_node *node, size_t index, op_trace *trace)
 {
     const uint64_t square = ((const uint64_t *)node->in[0].data)[index];
     const uint64_t largest = square > UINT32_MAX ? UINT32_MAX : UINT16_MAX;
@@ -25,9 +25,11 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return root >> tensor_integer(&node->in[1], 0);
 }
 
+SIGNAL_FILL(uint32_t)
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula, check};
+    static const signal_kernel kernel = {formula, fill, check};
     return signal_plan(plan, &kernel);
 }
 

@@ -27,7 +27,7 @@ static int16_t gain_at(const int16_t *table, uint32_t noise)
     return (int16_t)(parabola[0] + ((int32_t)(slope * along + (1 << 14)) >> 15));
 }
 
-static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
+ALWAYS_INLINE uint64_t formula(const op_node *node, size_t index, op_trace *trace)
 {
     const uint32_t *input = node->in[0].data, *noise = node->in[1].data;
     const uint32_t gain = (uint32_t)gain_at(node->in[2].data, noise[index]);
@@ -42,9 +42,11 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return (snr >> (SNR_BITS - OUTPUT_BITS)) - (1 << OUTPUT_BITS);
 }
 
+SIGNAL_FILL(uint32_t)
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula};
+    static const signal_kernel kernel = {formula, fill};
     return signal_plan(plan, &kernel);
 }
 

@@ -28,9 +28,20 @@ static uint64_t formula(const op_node *node, size_t index, op_trace *trace)
     return (uint64_t)saturate_i16(shifted);
 }
 
+static void fill(void *state, size_t begin, size_t end, size_t worker)
+{
+    const op_node *node = state;
+    const int16_t *input = node->in[0].data, *weights = node->in[1].data;
+    const size_t length = tensor_count(&node->in[1]);
+    const int64_t shift = ((const options *)node->attrs)->shift;
+    int16_t *output = node->out->data;
+    for (size_t i = begin, at = begin % length; i < end; i++, at = at + 1 < length ? at + 1 : 0)
+        output[i] = (int16_t)saturate_i16(input[i] * weights[at] >> shift);
+}
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    static const signal_kernel kernel = {formula};
+    static const signal_kernel kernel = {formula, fill};
     return signal_plan(plan, &kernel);
 }
 

@@ -60,7 +60,7 @@ static bool infer(op_ctx *ctx, op_node *node)
     return check_inputs(ctx, node);
 }
 
-static float real_at(const tensor *t, size_t index)
+static inline float real_at(const tensor *t, size_t index)
 {
     if (t->dtype == DT_F32)
         return ((const float *)t->data)[index];
@@ -115,6 +115,18 @@ static float score_of(const detector *d, size_t box_index, size_t label)
     return isnan(score) ? -INFINITY : score;
 }
 
+static float best_score(const detector *d, size_t box_index)
+{
+    const tensor *predictions = &d->node->in[PREDICTIONS];
+    const size_t end = (box_index + 1) * (size_t)size_on(predictions, 2);
+    float best = -INFINITY;
+    for (size_t i = end - d->class_count; i < end; i++) {
+        const float score = real_at(predictions, i);
+        best = score > best ? score : best;
+    }
+    return best;
+}
+
 static void write_detection(const detector *d, size_t place, detection found)
 {
     const tensor *out = d->node->out;
@@ -152,9 +164,7 @@ static size_t detect_by_box(detector *d)
     const size_t places = (size_t)o->max_classes_per_detection;
     size_t count = 0;
     for (size_t i = 0; i < d->box_count && keep_going(&d->pace, d->class_count); i++) {
-        float best = -INFINITY;
-        for (size_t label = 0; label < d->class_count; label++)
-            best = score_of(d, i, label) > best ? score_of(d, i, label) : best;
+        const float best = best_score(d, i);
         if (best >= o->nms_score_threshold)
             d->list[count++] = (detection){best, i};
     }

@@ -50,25 +50,29 @@ class Builder:
 
     def finish(self, builtin: str, inputs: list[int], outputs: list[int], **fields: Any) -> bytes:
         code, operator = schema.OperatorCodeT(), schema.OperatorT()
-        code.builtinCode = code.deprecatedBuiltinCode = getattr(schema.BuiltinOperator, builtin)
+        code.builtinCode = getattr(schema.BuiltinOperator, builtin)
+        code.deprecatedBuiltinCode = min(code.builtinCode, 127)
         code.customCode = fields.pop("customCode", None)
         operator.inputs, operator.outputs, self.graph.outputs = inputs, outputs, outputs
         vars(operator).update(fields)
-        self.model.operatorCodes, self.graph.operators = [code], [operator]
+        self.model.operatorCodes = [code, *(self.model.operatorCodes or [])]
+        self.graph.operators = [operator]
         builder = flatbuffers.Builder()
         builder.Finish(self.model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
 
 
-def blocks_fully_connected(activation: int) -> bytes:
-    b = Builder(TYPES.FLOAT32, [3, 96])
-    bias = b.add(TYPES.FLOAT32, [8], RNG.uniform(-1, 1, 8).astype(np.float32))
+def blocks_fully_connected(
+    activation: int, rows: int = 3, depth: int = 96, units: int = 8
+) -> bytes:
+    b = Builder(TYPES.FLOAT32, [rows, depth])
+    bias = b.add(TYPES.FLOAT32, [units], RNG.uniform(-1, 1, units).astype(np.float32))
     options = schema.FullyConnectedOptionsT()
     options.fusedActivationFunction = activation
     return b.finish(
         "FULLY_CONNECTED",
-        [0, b.add_blocks(8, 96, 32), bias],
-        [b.add(TYPES.FLOAT32, [3, 8])],
+        [0, b.add_blocks(units, depth, 32), bias],
+        [b.add(TYPES.FLOAT32, [rows, units])],
         builtinOptionsType=schema.BuiltinOptions.FullyConnectedOptions,
         builtinOptions=options,
     )
@@ -114,12 +118,32 @@ def signal(name: str, shape: list[int], result: list[int], **options: int) -> by
     return b.finish("CUSTOM", [0], outputs, customCode=f"Signal{name}", customOptions=packed)
 
 
+def composite() -> bytes:
+    """Its decomposition is one TANH."""
+    inner = Builder(TYPES.FLOAT32, [2, 5])
+    inner.finish("TANH", [0], [inner.add(TYPES.FLOAT32, [2, 5])], opcodeIndex=1)
+    b = Builder(TYPES.FLOAT32, [2, 5])
+    b.model.subgraphs.append(inner.graph)
+    b.model.operatorCodes = inner.model.operatorCodes
+    options = schema.StableHLOCompositeOptionsT()
+    options.name, options.decompositionSubgraphIndex = "example.tanh", 1
+    options.compositeAttributes = list(flexbuffers.Dumps({"unread": 1.5}))
+    return b.finish(
+        "STABLEHLO_COMPOSITE",
+        [0],
+        [b.add(TYPES.FLOAT32, [2, 5])],
+        builtinOptions2Type=schema.BuiltinOptions2.StableHLOCompositeOptions,
+        builtinOptions2=options,
+    )
+
+
 def main(folder: Path) -> None:
     stack = {"stacker_left_context": 2, "stacker_right_context": 0, "stacker_step": 1}
     models = {
         "blocks_fully_connected": blocks_fully_connected(schema.ActivationFunctionType.NONE),
         "blocks_fully_connected_relu": blocks_fully_connected(schema.ActivationFunctionType.RELU),
         "blocks_lookup": blocks_lookup(),
+        "composite": composite(),
         "sparse_blocks": sparse_blocks(),
         "signal_delay": signal("Delay", [2, 4], [2, 4], delay_length=5),
         "signal_framer": signal(

@@ -1,11 +1,14 @@
 #include "ops/dialects/tflite/shared/random.h"
 
-#include <sleef.h>
 #include <string.h>
 
 #include "ops/dialects/tflite/shared/resources.h"
+#include "ops/kernels/transcendental.h"
 
 enum { PHILOX_ROUNDS = 10 };
+
+/* So many numbers are made at a time, from whole blocks. */
+enum { BATCH = 256, PAIRS = BATCH / 2 };
 
 static const uint64_t MULTIPLIERS[] = {0xd2511f53, 0xcd9e8d57};
 static const uint32_t KEY_STEPS[] = {0x9e3779b9, 0xbb67ae85};
@@ -58,44 +61,55 @@ bool infer_random_fill(op_ctx *ctx, op_node *node)
            argument_as_shape(ctx, node->out, &sizes, 0, &node->out[0].shape);
 }
 
-/* Box and Muller's transform of two uniform numbers, rounded to FP32 at each step. */
-static void make_normal(float pair[2])
+/* Box and Muller's transform of each pair of uniform numbers, rounded to FP32 at each step. */
+static void make_normal(isa set, float numbers[BATCH])
 {
-    const float radius = sqrtf(-2 * Sleef_cinz_logf1_u10purec(pair[0] < 1e-7f ? 1e-7f : pair[0]));
-    const Sleef_float_2 turned = Sleef_cinz_sincosf1_u10purec((float)(2 * M_PI * pair[1]));
-    pair[0] = turned.x * radius;
-    pair[1] = turned.y * radius;
+    float logs[PAIRS], sines[PAIRS], cosines[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++) {
+        logs[i] = numbers[2 * i] < 1e-7f ? 1e-7f : numbers[2 * i];
+        cosines[i] = (float)(2 * M_PI * numbers[2 * i + 1]);
+    }
+    KERNEL(set, logarithm)->on[DT_F32](&(row){PAIRS, {logs}, logs});
+    KERNEL(set, sine)->on[DT_F32](&(row){PAIRS, {cosines}, sines});
+    KERNEL(set, cosine)->on[DT_F32](&(row){PAIRS, {cosines}, cosines});
+    for (size_t i = 0; i < PAIRS; i++) {
+        const float radius = sqrtf(-2 * logs[i]);
+        numbers[2 * i] = sines[i] * radius;
+        numbers[2 * i + 1] = cosines[i] * radius;
+    }
 }
 
 typedef struct {
     const op_node *node;
+    isa set;
     random_blocks blocks;
 } fill_job;
 
-static void fill_blocks(void *state, size_t begin, size_t end, size_t worker)
+static void fill_batches(void *state, size_t begin, size_t end, size_t worker)
 {
     const fill_job *job = state;
     const size_t count = tensor_count(job->node->out);
-    for (size_t block = begin; block < end; block++) {
-        uint32_t words[WORDS_PER_BLOCK];
-        float numbers[WORDS_PER_BLOCK];
-        random_block(&job->blocks, block, words);
-        for (size_t i = 0; i < WORDS_PER_BLOCK; i++)
+    for (size_t first = begin * BATCH; first < end * BATCH; first += BATCH) {
+        uint32_t words[BATCH];
+        float numbers[BATCH];
+        for (size_t i = 0; i < BATCH; i += WORDS_PER_BLOCK)
+            random_block(&job->blocks, (first + i) / WORDS_PER_BLOCK, &words[i]);
+        for (size_t i = 0; i < BATCH; i++)
             numbers[i] = fraction_of_word(words[i]);
-        for (size_t i = 0; job->node->def->variant == NORMAL_NUMBERS && i < WORDS_PER_BLOCK; i += 2)
-            make_normal(&numbers[i]);
-        const size_t first = block * WORDS_PER_BLOCK;
+        if (job->node->def->variant == NORMAL_NUMBERS)
+            make_normal(job->set, numbers);
         memcpy((float *)job->node->out->data + first, numbers,
-               smaller(WORDS_PER_BLOCK, count - first) * sizeof(float));
+               smaller(BATCH, count - first) * sizeof(float));
     }
 }
 
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
-    const size_t count = parts_of(tensor_count(node->out), WORDS_PER_BLOCK);
-    fill_job job = {node};
-    return take_random_blocks(ctx, node, count, &job.blocks) &&
-           parallel_for(ctx, count, WORK_PER_BLOCK, fill_blocks, &job);
+    const size_t count = tensor_count(node->out);
+    fill_job job = {node, ctx->isa};
+    return take_random_blocks(ctx, node, parts_of(count, WORDS_PER_BLOCK), &job.blocks) &&
+           parallel_for(ctx, parts_of(count, BATCH),
+                        (size_t)BATCH / WORDS_PER_BLOCK * WORK_PER_BLOCK, fill_batches, &job);
 }
 
 bool prepare_random_fill(op_ctx *ctx, const op_node *node, op_plan *plan)

@@ -3,27 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct {
-    const op_node *node;
-    signal_formula *formula;
-} signal_job;
-
-static void compute_elements(void *state, size_t begin, size_t end, size_t worker)
-{
-    const signal_job *job = state;
-    const tensor *out = job->node->out;
-    for (size_t i = begin; i < end; i++)
-        element_set_bits(out->dtype, out->data, i, job->formula(job->node, i, NULL));
-}
-
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     enum { FORMULA_WORK = 32 };
     const signal_kernel *kernel = state;
     const size_t count = tensor_count(node->out);
     return (!kernel->check || kernel->check(ctx, node)) &&
-           parallel_for(ctx, count, FORMULA_WORK + (size_t)node->work / (count + 1),
-                        compute_elements, &(signal_job){node, kernel->formula});
+           parallel_for(ctx, count, FORMULA_WORK + (size_t)node->work / (count + 1), kernel->fill,
+                        (void *)node);
 }
 
 static void trace_formula(const op_node *node, const void *state, size_t index, op_trace *trace)

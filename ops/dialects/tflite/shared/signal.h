@@ -6,6 +6,7 @@
 
 #include "ops/dialects/tflite/shared/operands.h"
 #include "ops/kernels/nan.h"
+#include "ops/kernels/per_isa.h"
 
 #define SIGNAL_RUN "TFLite Micro 0.dev20261023182759, which alone has it: run."
 
@@ -26,8 +27,19 @@ enum { HIDDEN_STATE = PORT_OPTIONAL | PORT_STATE };
 /* Element `index` of the first output. */
 typedef uint64_t signal_formula(const op_node *node, size_t index, op_trace *trace);
 
+/* Defines the parallel_task `fill`, whose state is the node. It stores what the file's `formula`
+ * gives as elements of a C type. Called by name, the formula can be inlined. */
+#define SIGNAL_FILL(element)                                                                       \
+    static void fill(void *state, size_t begin, size_t end, size_t worker)                         \
+    {                                                                                              \
+        const op_node *node = state;                                                               \
+        for (size_t i = begin; i < end; i++)                                                       \
+            ((element *)node->out->data)[i] = (element)formula(node, i, NULL);                     \
+    }
+
 typedef struct {
     signal_formula *formula;
+    parallel_task *fill; /* it gives what the formula does, and its state is the node */
     /* Optional: refuses values of the inputs on which the formula cannot run. */
     bool (*check)(op_ctx *ctx, const op_node *node);
 } signal_kernel;
