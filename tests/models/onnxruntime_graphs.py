@@ -3,6 +3,7 @@
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from scattered import scattered
 
 GRAPHS = {}
 
@@ -25,7 +26,7 @@ class Builder:
 
     def input(self, *shape, dtype=np.float32):
         name = f"x{len(self.inputs)}"
-        self.inputs[name] = self.random.uniform(-2, 2, shape).astype(dtype)
+        self.inputs[name] = scattered(len(self.inputs), shape, dtype)
         return name
 
     def constant(self, values):
@@ -206,15 +207,30 @@ def float_products(b, rows):
     ]
 
 
-@graph("Erf", "Gelu", "GlobalAveragePool", "HardSigmoid", "Sigmoid", "Softmax", "Tanh")
+@graph(
+    "Erf",
+    "Gelu",
+    "GlobalAveragePool",
+    "HardSigmoid",
+    "HardSwish",
+    "Reciprocal",
+    "Sigmoid",
+    "Softmax",
+    "Tanh",
+)
 def float_function(b, op):
     return b.op(op, b.op("Mul", b.input(2, 20, 52), 2.7))
 
 
 @graph()
 def batch_normalization(b):
-    parameters = (b.floats(8, low=0.2) for _ in range(4))
-    return b.op("BatchNormalization", b.input(2, 8, 16), *parameters)
+    parameters = (b.floats(43, low=0.2) for _ in range(4))
+    return b.op("BatchNormalization", b.input(2, 43, 5), *parameters)
+
+
+@graph(3, 6, 13, 384)
+def mean_of_rows(b, length):
+    return b.op("ReduceMean", b.input(2, 20, length), [-1])
 
 
 @graph()

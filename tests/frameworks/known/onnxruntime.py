@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from . import EXPLANATIONS, covered_by, explains, folded
+from .onnx_elementwise import both_zero, undefined_cast
 
 # These excuse the reference. The arithmetics must reproduce what they describe.
 FOLLOWED = {
@@ -21,3 +22,12 @@ def as_for_the_reference(d):
         if applies and not is_for_misfits and predicate.__name__ not in FOLLOWED:
             covered = covered | covered_by(predicate, same)
     return covered
+
+
+@explains("onnxruntime", "Relu")
+def minus_zero_on_arm(d):
+    """Arm's maximum of -0 and +0 is +0."""
+    return (d.arithmetic == "onnxruntime-arm64") & both_zero(d)
+
+
+explains("onnxruntime", "CastLike")(undefined_cast)

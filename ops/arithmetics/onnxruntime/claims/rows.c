@@ -3,8 +3,9 @@
 
 #include "ops/arithmetics/onnxruntime/builds.h"
 #include "ops/arithmetics/onnxruntime/layer_norm.h"
+#include "ops/arithmetics/onnxruntime/reciprocal.h"
 #include "ops/core/claim.h"
-#include "ops/families/axes.h"
+#include "ops/dialects/onnx/shared/reduce.h"
 #include "ops/kernels/nan.h"
 #include "ops/kernels/runtime_curves.h"
 
@@ -78,6 +79,12 @@ static bool has_fp32_rows(const op_node *node)
     return is_fp32(node) && tensor_count(node->in) > 0 && node->output_count == 1;
 }
 
+static float join_four(const op_node *node, const float v[4])
+{
+    return is_on_arm(&node->arithmetic) ? (v[0] + v[1]) + (v[2] + v[3])
+                                        : (v[0] + v[2]) + (v[1] + v[3]);
+}
+
 /* Whole vectors of four, then their lanes, then the rest one by one. */
 static float sum_by_fours(const op_node *node, const float *x, size_t length)
 {
@@ -85,8 +92,7 @@ static float sum_by_fours(const op_node *node, const float *x, size_t length)
     size_t i = 0;
     for (; i < length / 4 * 4; i++)
         v[i % 4] += x[i];
-    float sum = is_on_arm(&node->arithmetic) ? (v[0] + v[1]) + (v[2] + v[3])
-                                             : (v[0] + v[2]) + (v[1] + v[3]);
+    float sum = join_four(node, v);
     for (; i < length; i++)
         sum += x[i];
     return sum;
@@ -141,6 +147,40 @@ static bool prepare_global_average(op_ctx *ctx, const op_node *node, op_plan *pl
                      (row_plan){.compute = mean_row, .gives_one = true});
 }
 
+/* Eigen sums two vectors at a time, from the first element whose address suits them. A tensor's own
+ * address always does. Then come the elements before those, and then the ones after. */
+static void aligned_mean_row(const op_ctx *ctx, const op_node *node, size_t index, const float *x,
+                             float *y, size_t length)
+{
+    const size_t first = smaller((4 - index * length % 4) % 4, length);
+    const size_t in_fours = (length - first) / 4 * 4, in_eights = in_fours / 8 * 8;
+    float v[8] = {0};
+    for (size_t i = 0; i < in_eights; i++)
+        v[i % 8] += x[first + i];
+    for (size_t i = 0; i < 4; i++)
+        v[i] = v[i] + v[4 + i] + (in_fours > in_eights ? x[first + in_eights + i] : 0);
+    float sum = join_four(node, v);
+    for (size_t i = 0; i < length; i++)
+        sum += i < first || i >= first + in_fours ? x[i] : 0;
+    y[0] = sum / (float)length;
+}
+
+static bool prepare_mean(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const int rank = node->in[0].shape.rank;
+    axis_set axes;
+    if (!onnx_reduced_axes(ctx, node, &axes))
+        return false;
+    int first = rank;
+    while (first > 0 && axis_in(first - 1, axes))
+        first--;
+    /* Means over other axes than the last ones take other paths. */
+    if (first == rank || (axes & ((1u << first) - 1)) != 0)
+        return node->def->prepare(ctx, node, plan);
+    return plan_rows(ctx, node, plan, first, rank,
+                     (row_plan){.compute = aligned_mean_row, .gives_one = true});
+}
+
 static void layer_row(const op_ctx *ctx, const op_node *node, size_t index, const float *x,
                       float *y, size_t length)
 {
@@ -180,10 +220,12 @@ static void batch_row(const op_ctx *ctx, const op_node *node, size_t index, cons
     enum { GAIN = 1, OFFSET, MEAN, VARIANCE };
     const op_arithmetic *a = &node->arithmetic;
     float own[VARIANCE + 1];
+    const size_t channels = tensor_count(&node->in[GAIN]), channel = index % channels;
     for (size_t i = GAIN; i <= VARIANCE; i++)
-        own[i] = (float)tensor_real(&node->in[i], index % tensor_count(&node->in[i]));
+        own[i] = (float)tensor_real(&node->in[i], channel);
     const float epsilon = (float)attribute_of(node, "epsilon").real;
-    const float factor = 1 / sqrtf(own[VARIANCE] + epsilon) * own[GAIN];
+    const float factor =
+        reciprocal_at(a, sqrtf(own[VARIANCE] + epsilon), channel, channels) * own[GAIN];
     const float offset = arithmetic_multiply_add(a, -own[MEAN], factor, own[OFFSET]);
     for (size_t i = 0; i < length; i++)
         y[i] = arithmetic_multiply_add(a, x[i], factor, offset);
@@ -210,6 +252,7 @@ const op_claim onnxruntime_rows_claims[] = {
     {"onnx.GlobalAveragePool", .takes = has_fp32_rows, .prepare = prepare_global_average},
     {"onnx.LayerNormalization", .takes = has_parameters_of_a_row,
      .prepare = prepare_layer_normalization},
+    {"onnx.ReduceMean", .takes = has_fp32_rows, .prepare = prepare_mean},
     {"onnx.Softmax", .takes = has_fp32_rows, .prepare = prepare_softmax},
     {0},
 };

@@ -91,6 +91,10 @@ void fuse_layer_normalization(graph_editor *e, edited_node *power)
         !is_about(e, node_input(power, 1), 2) ||
         !constant_number(e, other_input(guard, node_output(variance)), &epsilon))
         return;
+    /* Before that opset it looks only at nodes that have a kernel for their datatype. */
+    enum { OPSET_WITH_THE_OPERATOR = 17 };
+    if (power->node.opset < OPSET_WITH_THE_OPERATOR && editor_tensor(e, x).dtype == DT_F16)
+        return;
     const size_t gain = other_input(mul, node_output(div)),
                  offset = other_input(add, node_output(mul));
     if (editor_tensor(e, gain).shape.rank == 1 && editor_tensor(e, offset).shape.rank == 1)

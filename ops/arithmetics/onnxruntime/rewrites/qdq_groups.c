@@ -79,14 +79,6 @@ static bool has_layer_types(const group *g, bool allows_signed)
            (!g->quantize || has_one_type(g, INPUT, INPUT + 1));
 }
 
-static bool is_quantized_anywhere(const group *g)
-{
-    for (const tensor_read *read = g->e->links[node_output(g->node)].reads; read; read = read->next)
-        if (is_quantize(read->reader))
-            return true;
-    return false;
-}
-
 static void fuse_unary(group *g, const char *op)
 {
     if (!has_one_type(g, 0, 1))
@@ -197,7 +189,7 @@ static void fuse_conv(group *g, const char *op)
 static void fuse_matmul(group *g, const char *op)
 {
     if (!has_layer_types(g, is_on_arm(&g->node->arithmetic)) ||
-        (!g->quantize && is_quantized_anywhere(g)))
+        (!g->quantize && is_quantized_anywhere(g->e, g->node)))
         return;
     take_operand(g, INPUT);
     take_operand(g, WEIGHTS);
@@ -217,7 +209,7 @@ static void fuse_gemm(group *g, const char *op)
 {
     const bool is_scaled =
         real_attribute(g->node, "alpha", 1) != 1 || real_attribute(g->node, "beta", 1) != 1;
-    if (!has_layer_types(g, true) || (!g->quantize && is_quantized_anywhere(g)) ||
+    if (!has_layer_types(g, true) || (!g->quantize && is_quantized_anywhere(g->e, g->node)) ||
         !is_single(g->e, node_input(source(g, INPUT), ZERO_POINT)) ||
         node_input(source(g, WEIGHTS), ZERO_POINT) == NOWHERE ||
         (has_bias(g) && (operand_type(g, BIAS) != DT_I32 || is_scaled)))

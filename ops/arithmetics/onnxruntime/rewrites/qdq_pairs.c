@@ -179,17 +179,13 @@ void quantize_after_moves(graph_editor *e, edited_node *dequantize)
 {
     edited_node *move = is_dequantize(dequantize) ? sole_reader(e, node_output(dequantize)) : NULL;
     grid g;
-    if (!only_moves_values(move) || move->node.output_count > 1 ||
+    if (!only_moves_values(move) || move->node.output_count > 1 || is_quantized_anywhere(e, move) ||
         editor_is_constant(e, node_input(dequantize, VALUES)) || !read_grid(e, dequantize, &g))
         return;
-    const size_t moved = node_output(move);
-    for (const tensor_read *read = e->links[moved].reads; read; read = read->next)
-        if (is_quantize(read->reader))
-            return;
     size_t pair[3];
     const tensor_list inputs = {move->node.inputs, move->node.input_count};
     add_quantizer(e, move, editor_add_node(e, move, same_node(move, inputs)), dequantize, &g, pair);
-    editor_replace(e, move, moved, (node_recipe){"onnx.DequantizeLinear", {pair, 3}});
+    editor_replace(e, move, node_output(move), (node_recipe){"onnx.DequantizeLinear", {pair, 3}});
 }
 
 static bool read_bound(graph_editor *e, const edited_node *clip, size_t position, const char *name,

@@ -178,19 +178,24 @@ static bool is_plain_gemm(const graph_editor *e, const edited_node *node)
                                 editor_tensor(e, bias).shape.rank == 1 && !is_single(e, bias)));
 }
 
+/* Codes of 16 bits have no integer kernel, so the session takes them for floats. */
+static bool has_float_activations(const graph_editor *e, const edited_node *node)
+{
+    const edited_node *input = dequantizer_at(e, node, INPUT);
+    return input ? dtype_in(codes_type(e, input), ON_I16 | ON_U16)
+                 : !is_quantized_anywhere(e, node);
+}
+
 /* Floats times dequantized weights become MatMulNBits, which quantizes the floats to INT8 too. */
 void fuse_weight_only_product(graph_editor *e, edited_node *node)
 {
     enum { INT8_ACCURACY = 4 };
     const edited_node *weights = dequantizer_at(e, node, WEIGHTS);
     if (!(node_is(node, "onnx.MatMul") || is_plain_gemm(e, node)) || !weights ||
-        dequantizer_at(e, node, INPUT) || e->links[node_input(weights, VALUES)].read_count != 1 ||
+        !has_float_activations(e, node) || e->links[node_input(weights, VALUES)].read_count != 1 ||
         e->links[node_input(weights, SCALE)].read_count != 1 ||
         !sole_reader(e, node_output(weights)))
         return;
-    for (const tensor_read *read = e->links[node_output(node)].reads; read; read = read->next)
-        if (is_quantize(read->reader))
-            return;
     weight_blocks w;
     size_t made[3];
     if (node->fell_back || !describe_blocks(e, weights, &w) || !add_blocks(e, &w, made))

@@ -38,6 +38,9 @@ bool is_dequantize(const edited_node *node);
 /* The DequantizeLinear that writes this input of the node, or NULL. */
 edited_node *dequantizer_at(const graph_editor *e, const edited_node *node, size_t position);
 
+/* Whether any QuantizeLinear reads the node's output. */
+bool is_quantized_anywhere(const graph_editor *e, const edited_node *node);
+
 /* The datatype of the integers that a QuantizeLinear writes, or a DequantizeLinear reads. */
 dtype codes_type(const graph_editor *e, const edited_node *node);
 

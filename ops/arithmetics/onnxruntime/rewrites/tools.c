@@ -19,6 +19,14 @@ edited_node *dequantizer_at(const graph_editor *e, const edited_node *node, size
     return t != NOWHERE && is_dequantize(e->links[t].writer) ? e->links[t].writer : NULL;
 }
 
+bool is_quantized_anywhere(const graph_editor *e, const edited_node *node)
+{
+    for (const tensor_read *read = e->links[node_output(node)].reads; read; read = read->next)
+        if (is_quantize(read->reader))
+            return true;
+    return false;
+}
+
 dtype codes_type(const graph_editor *e, const edited_node *node)
 {
     return editor_tensor(e, is_quantize(node) ? node_output(node) : node_input(node, VALUES)).dtype;
