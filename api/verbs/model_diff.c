@@ -1,5 +1,6 @@
 /* The model as the case runs it, against the whole model in each named arithmetic. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/models/survey.h"
@@ -19,6 +20,21 @@ typedef struct {
     op_ctx keeper;    /* for those copies */
 } diff_job;
 
+/* Most of a quantized model's elements come this way, once for each runtime. */
+static void measure_bytes(const tensor *ours, const tensor *theirs, tensor_gap *found)
+{
+    const uint8_t flip = ours->dtype == DT_I8 ? 0x80 : 0, *a = ours->data, *b = theirs->data;
+    size_t mismatches = 0;
+    int worst = 0;
+    for (size_t i = found->first, count = tensor_count(ours); i < count; i++) {
+        const int distance = abs((a[i] ^ flip) - (b[i] ^ flip));
+        mismatches += distance > 0;
+        worst = distance > worst ? distance : worst;
+    }
+    found->mismatches = mismatches;
+    found->worst = worst;
+}
+
 static tensor_gap measure_gap(const tensor *ours, const tensor *theirs)
 {
     const op_tolerance equal_bits = {0};
@@ -28,6 +44,10 @@ static tensor_gap measure_gap(const tensor *ours, const tensor *theirs)
     tensor_gap found = {.first = count, .is_measured = true};
     if (ours->data != theirs->data)
         found.first = next_mismatch(&equal_bits, ours, theirs, 0);
+    if (dtype_in(ours->dtype, ON_I8 | ON_U8)) {
+        measure_bytes(ours, theirs, &found);
+        return found;
+    }
     for (size_t i = found.first; i < count; i++) {
         if (ulp_distance(ours->dtype, ours->data, theirs->data, i) == 0)
             continue;

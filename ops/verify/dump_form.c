@@ -34,24 +34,24 @@ static size_t sample_count(const tensor *t)
     return tensor_count(t) < SAMPLES ? tensor_count(t) : SAMPLES;
 }
 
-static size_t sample_index(const tensor *t, size_t sample)
+/* Among `elements`. */
+static size_t sample_index(size_t elements, size_t sample)
 {
-    size_t count = tensor_count(t);
-    return count <= SAMPLES ? sample : sample * SAMPLE_STRIDE % count;
+    return elements <= SAMPLES ? sample : sample * SAMPLE_STRIDE % elements;
 }
 
 /* `given` holds the model's samples in order. Codes lie far from 0, so the mean is taken off. */
 static double sample_closeness(const tensor *model, const double *given)
 {
-    size_t count = sample_count(model);
-    double mean = 0;
+    const size_t count = sample_count(model), elements = tensor_count(model);
+    double ours[SAMPLES], mean = 0;
     for (size_t i = 0; i < count; i++) {
-        double value = tensor_real(model, sample_index(model, i));
-        mean += isfinite(value) ? value / (double)count : 0;
+        ours[i] = tensor_real(model, sample_index(elements, i));
+        mean += isfinite(ours[i]) ? ours[i] / (double)count : 0;
     }
     similarity s = {0};
     for (size_t i = 0; i < count; i++)
-        similarity_add(&s, tensor_real(model, sample_index(model, i)) - mean, given[i] - mean);
+        similarity_add(&s, ours[i] - mean, given[i] - mean);
     return fmin(1, fmax(0, sqnr_db(&s) / CLOSE_DECIBELS));
 }
 
@@ -63,7 +63,7 @@ double closeness(const tensor *model, const tensor *given)
         return 1;
     double samples[SAMPLES] = {0};
     for (size_t i = 0, count = sample_count(model); i < count; i++)
-        samples[i] = tensor_real(given, sample_index(model, i));
+        samples[i] = tensor_real(given, sample_index(tensor_count(model), i));
     return sample_closeness(model, samples);
 }
 
@@ -140,10 +140,11 @@ static bool read_element(const sent_tensor *t, const candidate *c, size_t index,
 static double votes_for(const sent_tensor *t, const candidate *c, uint64_t *effect)
 {
     double samples[SAMPLES] = {0};
+    const size_t elements = tensor_count(&t->model);
     *effect = 0;
     for (size_t i = 0, count = sample_count(&t->model); i < count; i++) {
         uint64_t element = 0;
-        if (!read_element(t, c, sample_index(&t->model, i), &element))
+        if (!read_element(t, c, sample_index(elements, i), &element))
             return 0;
         samples[i] = element_real(t->model.dtype, &element, 0);
         *effect = *effect * SAMPLE_STRIDE + element;

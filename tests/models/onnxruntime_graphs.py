@@ -201,6 +201,7 @@ def float_products(b, rows):
     x = b.input(rows, 300)
     return [
         b.op("Add", b.op("MatMul", x, b.floats(300, 70)), b.floats(70)),
+        b.op("Div", b.op("MatMul", x, b.input(300, 40)), 3.0),
         b.op("MatMul", x, b.input(300, 1)),
         b.op("MatMul", x, b.input(300, 90)),
         b.op("Gemm", x, b.input(7, 300), b.input(7), transB=1),
@@ -290,3 +291,9 @@ def long_strides(b, side):
         b.op("Conv", x, b.input(3, 2, 1, 2), **window),
         b.pair(b.op("Conv", codes, b.weights(3, 2, 1, 2), **window), STEP),
     ]
+
+
+@graph("floats", "int16")
+def weights_alone(b, activations):
+    x = b.input(3, 70) if activations == "floats" else b.pair(b.input(3, 70), 1e-4, "int16", 0)
+    return b.op("MatMul", x, b.weights(70, 9, axis=1))

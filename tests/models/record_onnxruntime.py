@@ -23,7 +23,7 @@ LARGEST = 8000
 def record(name):
     model, inputs = onnxruntime_graphs.build(name)
     content = model.SerializeToString()
-    if len(content) > LARGEST:
+    if len(content) > LARGEST or name.startswith("weights_alone"):
         return {}
     file = re.sub(r"\W+", "-", name).strip("-").lower() + ".onnx"
     (FOLDER / file).write_bytes(content)

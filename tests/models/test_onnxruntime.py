@@ -1,6 +1,12 @@
-"""Models under the onnxruntime arithmetics, against default sessions on each kind of processor."""
+"""Models under the onnxruntime arithmetics, against default sessions on each kind of processor.
+
+An emulated processor runs only some of the quantized published models, unless OPSERVE_SUBJECTS
+names subjects of sweep/onnxruntime_tools.py.
+"""
 
 import json
+import os
+import re
 
 import numpy as np
 import onnx
@@ -8,6 +14,7 @@ import onnxruntime_graphs
 import pytest
 from harness import cli
 from runners import onnxruntime_builds as builds
+from sweep import onnxruntime_tools as tools
 
 each_build = pytest.mark.parametrize("arithmetic", builds.ARITHMETICS)
 
@@ -54,7 +61,37 @@ def assert_same(ours, theirs):
 @each_build
 def test_each_rewrite_gives_the_sessions_values(arithmetic, name, tmp_path):
     subject = small(tmp_path, name)
-    assert_same(subject.run(f"arithmetic={arithmetic}"), subject.run_in_onnxruntime(arithmetic))
+    ours, theirs = subject.run(f"arithmetic={arithmetic}"), subject.run_in_onnxruntime(arithmetic)
+    if name.startswith("weights_alone"):
+        # The order of MatMulNBits's sums is not followed. Without the rewrite it is 0.03 off.
+        [(output, wanted)] = theirs.items()
+        np.testing.assert_allclose(ours[output], wanted, rtol=0, atol=1e-4)
+    else:
+        assert_same(ours, theirs)
+
+
+NAMED = os.environ.get("OPSERVE_SUBJECTS", "").split()
+QUANTIZED = [
+    (arithmetic, subject, tool)
+    for arithmetic in builds.ARITHMETICS
+    for subject in NAMED or ["resnet18-in-short", "minilm-in-short"]
+    for tool in tools.tools_for(subject)
+    if re.search("dynamic|qdq|qoperator|nbits|bnb4", tool)
+    if NAMED or arithmetic not in builds.EMULATED or tool in ("dynamic", "qdq", "qoperator")
+]
+
+
+@pytest.mark.parametrize(("arithmetic", "subject", "tool"), QUANTIZED)
+def test_a_quantized_published_model_gives_the_sessions_output(arithmetic, subject, tool, tmp_path):
+    path, inputs = tools.made(subject, tool)
+    model = Subject(tmp_path, onnx.load(path), inputs)
+    theirs = model.run_in_onnxruntime(arithmetic)
+    # These have MatMulNBits or Attention, whose sums opserve orders otherwise.
+    if subject in tools.TRANSFORMERS and re.search("nbits|bert|16-bit-contrib", tool):
+        reply = model.compare(theirs, f"arithmetic={arithmetic}")
+        assert reply["match"] and not reply["fallbacks"], reply["verdict"]
+    else:
+        assert_same(model.run(f"arithmetic={arithmetic}"), theirs)
 
 
 @each_build

@@ -13,12 +13,13 @@ FOLLOWED = {
 }
 
 
-@explains("onnxruntime")
+@explains("onnxruntime onnxruntime-microsoft")
 def as_for_the_reference(d):
     """A difference that is explained between onnxruntime and the reference too."""
-    covered, same = False, replace(d, framework="onnx")
+    framework = "microsoft" if d.framework.endswith("microsoft") else "onnx"
+    covered, same = False, replace(d, framework=framework)
     for frameworks, ops, is_for_misfits, predicate in EXPLANATIONS:
-        applies = "onnx" in frameworks and (not ops or folded(d.case["op"]) in ops)
+        applies = framework in frameworks and (not ops or folded(d.case["op"]) in ops)
         if applies and not is_for_misfits and predicate.__name__ not in FOLLOWED:
             covered = covered | covered_by(predicate, same)
     return covered

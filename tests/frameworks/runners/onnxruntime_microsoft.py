@@ -13,4 +13,7 @@ def run(case):
     if name.startswith("qlinear") and name not in ("qlinearconv", "qlinearconcat"):
         case = microsoft.with_zero_points(case)
     fed = microsoft.fed_positions(case)
-    return onnxruntime.answer(case, *microsoft.build(case, fed), [case["inputs"][i] for i in fed])
+    if name.startswith("skip") and len(case["outputs"]) > 1:
+        raise ValueError("onnxruntime leaves the moments of a row unwritten")
+    model, feeds = microsoft.build(case, fed, unwritten=())
+    return onnxruntime.answer(case, model, feeds, [case["inputs"][i] for i in fed])

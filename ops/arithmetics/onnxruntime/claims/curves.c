@@ -4,7 +4,7 @@
 
 #include "ops/arithmetics/onnxruntime/builds.h"
 #include "ops/core/claim.h"
-#include "ops/families/elementwise.h"
+#include "ops/dialects/microsoft/shared/gelu.h"
 #include "ops/kernels/runtime_curves.h"
 
 static bool is_exact_gelu(const op_node *node)
@@ -24,7 +24,7 @@ static bool prepare_erf(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static bool prepare_gelu(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return plan_curve(ctx, node, plan, KERNEL(ctx->isa, polynomial_gelu));
+    return gelu_plan(ctx, node, plan, KERNEL(ctx->isa, polynomial_gelu));
 }
 
 static bool prepare_sigmoid(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -38,6 +38,8 @@ static bool prepare_tanh(op_ctx *ctx, const op_node *node, op_plan *plan)
 }
 
 const op_claim onnxruntime_curves_claims[] = {
+    {"com.microsoft.BiasGelu", .takes = is_fp32, .prepare = prepare_gelu},
+    {"com.microsoft.Gelu", .takes = is_fp32, .prepare = prepare_gelu},
     {"onnx.Erf", .takes = is_fp32, .prepare = prepare_erf},
     {"onnx.Gelu", .takes = is_exact_gelu, .prepare = prepare_gelu},
     {"onnx.Sigmoid", .takes = is_fp32, .prepare = prepare_sigmoid},

@@ -252,11 +252,16 @@ static bool bound_sums(op_ctx *ctx, const op_node *node, const void *state, doub
                              (double)count_taps(c) * (double)c->depth, atols[0]);
 }
 
+static bool is_all_fp32(const op_node *node, const contraction *c)
+{
+    return node->in[c->input.port].dtype == DT_F32 && node->in[c->weights.port].dtype == DT_F32 &&
+           (!c->has_bias || node->in[c->bias_port].dtype == DT_F32) && node->out[0].dtype == DT_F32;
+}
+
 bool plan_ordered_floats(op_ctx *ctx, const op_node *node, op_plan *plan, const contraction *c,
                          float_recipe recipe)
 {
-    if (node->in[c->input.port].dtype != DT_F32 || tensor_count(&node->out[0]) == 0 ||
-        c->depth == 0)
+    if (!is_all_fp32(node, c) || tensor_count(&node->out[0]) == 0 || c->depth == 0)
         return true;
     ordered_plan own = {{*c, 1, 0, finish}, recipe};
     if (is_convolution(node))

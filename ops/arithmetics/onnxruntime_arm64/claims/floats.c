@@ -45,6 +45,11 @@ const op_claim onnxruntime_arm64_floats_claims[] = {
     {"onnx.HardSwish", .takes = is_fp32, .prepare = prepare_hard_swish},
     {"onnx.Reciprocal", .takes = is_fp32, .prepare = prepare_reciprocal},
 
+    {"com.microsoft.FastGelu", .lacks = half},
+    {"com.microsoft.FusedConv", .lacks = half},
+    {"com.microsoft.Gelu", .lacks = half},
+    {"com.microsoft.GroupQueryAttention", .lacks = half},
+    {"com.microsoft.QuickGelu", .lacks = half},
     {"onnx.AveragePool", .lacks = half},
     {"onnx.Conv", .lacks = half},
     {"onnx.Erf", .lacks = half},
