@@ -30,6 +30,17 @@ def from_value(value):
     return np.frombuffer(data, dtype).reshape(value.shape())
 
 
+def run_with_strings(session, feeds):
+    """OrtValues have none, and the plain run() takes and gives them as text."""
+    decoded, encoded = np.frompyfunc(bytes.decode, 1, 1), np.frompyfunc(str.encode, 1, 1)
+
+    def converted(array, convert):
+        return np.asarray(convert(array), object) if array.dtype == object else array
+
+    arrays = session.run(None, {name: converted(x, decoded) for name, x in feeds.items()})
+    return [converted(array, encoded) for array in arrays]
+
+
 def as_file(model, case):
     return Model(".onnx", model.SerializeToString(), [t for t in case["inputs"] if t])
 
@@ -43,6 +54,8 @@ def run_kernel(case):
     session = onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
+    if "BYTES" in (t["datatype"] for t in case["inputs"] + case.get("outputs", []) if t):
+        return Answer(run_with_strings(session, feeds), SOURCE, model=as_file(model, case))
     values = session.run_with_ort_values(None, {name: to_value(x) for name, x in feeds.items()})
     return Answer([from_value(value) for value in values], SOURCE, model=as_file(model, case))
 

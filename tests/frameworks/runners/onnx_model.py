@@ -19,7 +19,7 @@ CONVERSIONS = {
     AttributeProto.FLOAT: float,
     AttributeProto.FLOATS: lambda values: [float(value) for value in values],
     AttributeProto.INT: lambda value: element_type(value) if isinstance(value, str) else int(value),
-    AttributeProto.STRINGS: lambda text: text.split(","),
+    AttributeProto.STRINGS: lambda x: x.split(",") if isinstance(x, str) else list(to_array(x)),
     AttributeProto.TENSOR: lambda tensor: numpy_helper.from_array(to_array(tensor)),
 }
 
