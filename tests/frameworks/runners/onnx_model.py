@@ -2,11 +2,14 @@
 
 import onnx
 from onnx import AttributeProto, TensorProto, helper, numpy_helper
+from onnxruntime.capi._pybind_state import get_all_operator_schema
 from program import folded
 from tensors import DTYPES, to_array
 
 DEFAULT_OPSET = 23  # As in ops/runtime/registry.h
 OP_TYPES = {folded(s.name): s.name for s in onnx.defs.get_all_schemas() if s.domain == ""}
+# onnxruntime adds some operators to the standard domain, and has others from an earlier opset.
+RUNTIME_SCHEMAS = {folded(s.name): s for s in get_all_operator_schema() if s.domain == ""}
 
 
 def element_type(name):
@@ -30,10 +33,17 @@ def make_attribute(schema, name, value):
     return helper.make_attribute(name, converted, attr_type=kind)
 
 
+def schema_of(op, opset):
+    name = OP_TYPES.get(folded(op))
+    if name and onnx.defs.has(name, opset):
+        return onnx.defs.get_schema(name, opset)
+    return RUNTIME_SCHEMAS[folded(op)]
+
+
 def build(case):
     """The model and the arrays to feed it. Output types and shapes are left to be inferred."""
     opset = case.get("opset", DEFAULT_OPSET)
-    schema = onnx.defs.get_schema(OP_TYPES[folded(case["op"])], opset)
+    schema = schema_of(case["op"], opset)
     tensors = case.get("inputs", [])
     inputs = ["" if tensor is None else f"x{i}" for i, tensor in enumerate(tensors)]
     outputs = [f"y{i}" for i in range(len(case.get("outputs", [])) or 1)]
