@@ -80,6 +80,40 @@ static void centre_as_words(const block_copy *given, uint8_t flip, int32_t zero_
     }
 }
 
+/* `count` is at most LANES. */
+ALWAYS_INLINE void flip_panel(uint8_t *to, const uint8_t *from, size_t count, uint8_t flip)
+{
+#ifdef __AVX512F__
+    const __m128i places = _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    __m128i bytes = _mm_shuffle_epi8(_mm_maskz_loadu_epi8(first_lanes(count), from), places);
+    _mm_storeu_si128((void *)to, _mm_xor_si128(bytes, _mm_set1_epi8((char)flip)));
+#else
+    uint8_t bytes[LANES] = {0};
+    memcpy(bytes, from, count);
+    /* Exchanging lanes and places undoes itself. */
+    for (size_t place = 0; place < LANES; place++)
+        to[place] = bytes[quad_place(place)] ^ flip;
+#endif
+}
+
+static void flip_into_quads(const block_copy *given, uint8_t flip)
+{
+    const block_copy b = *given;
+    uint8_t *to = b.to;
+    const uint8_t *from = b.from;
+    if (b.columns < LANES) {
+        for (size_t row = 0; row < b.rows; row++)
+            flip_panel(to + row * b.to_row_step, from + row * b.from_row_step, b.columns, flip);
+        return;
+    }
+    for (size_t column = 0; column < b.columns; column += LANES) {
+        UNROLLED
+        for (size_t row = 0; row < b.rows; row++)
+            flip_panel(to + row * b.to_row_step + column, from + row * b.from_row_step + column,
+                       LANES, flip);
+    }
+}
+
 /* A run is short enough that this cannot overflow. */
 static int32_t total_of_run(const void *input, size_t words, tile_form form, quad_kind quads)
 {
@@ -122,5 +156,6 @@ static void total_lanes(const int8_t *weights, size_t words, size_t lanes, uint3
 }
 
 const tile_input_kernels ISA_NAME(tile_inputs) = {
-    copy_words, flip_bytes, centre_as_shorts, centre_as_words, total_rows, total_lanes,
+    copy_words,      flip_bytes, centre_as_shorts, centre_as_words,
+    flip_into_quads, total_rows, total_lanes,
 };

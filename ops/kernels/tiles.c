@@ -40,7 +40,7 @@ typedef struct {
 
 ALWAYS_INLINE bool is_depthwise(tile_form form)
 {
-    return form == FORM_DEPTHWISE_FLOAT || form == FORM_DEPTHWISE_SHORT;
+    return form >= FORM_DEPTHWISE_FLOAT;
 }
 
 ALWAYS_INLINE word_vector load_weights(tile_form form, const char *from)
@@ -50,13 +50,22 @@ ALWAYS_INLINE word_vector load_weights(tile_form form, const char *from)
     return form == FORM_DEPTHWISE_SHORT ? load_shorts_as_words(from) : load_words(from);
 }
 
+ALWAYS_INLINE word_vector load_input(tile_form form, const char *from, size_t vector)
+{
+    if (form == FORM_DEPTHWISE_QUAD)
+        return load_four_repeated_words(from + vector * VECTOR_LANES % 4 * WORD_BYTES);
+    return is_depthwise(form) ? load_words(from + vector * sizeof(word_vector))
+                              : load_repeated_word(from);
+}
+
 ALWAYS_INLINE word_vector add_products(tile_form form, word_vector sums, word_vector input,
                                        word_vector weights)
 {
     if (form == FORM_FLOAT || form == FORM_DEPTHWISE_FLOAT)
         return add_float_products(sums, input, weights);
-    if (form == FORM_QUAD)
-        return add_quad_products(sums, input, weights, TILE_SIZES.quads == SIGNED_QUADS);
+    if (has_quads(form))
+        return add_quad_products(sums, input, weights, TILE_SIZES.quads == SIGNED_QUADS,
+                                 form == FORM_QUAD);
     return add_pair_products(sums, input, weights);
 }
 
@@ -69,10 +78,16 @@ ALWAYS_INLINE int32_t *sums_at(const tile *t, size_t row, size_t vector)
 /* Rows beyond the tile's last repeat its input. */
 ALWAYS_INLINE void begin_step(step *s, const tile *t, size_t first_row)
 {
+    const size_t *starts = t->row_starts + first_row;
+    size_t repeated[SPARE_ROWS];
+    if (__builtin_expect(first_row + s->rows > t->rows, 0)) {
+        for (size_t r = 0; r < s->rows; r++)
+            repeated[r] = starts[first_row + r < t->rows ? r : 0];
+        starts = repeated;
+    }
     UNROLLED
     for (size_t r = 0; r < s->rows; r++)
-        s->inputs[r] =
-            t->input + t->row_starts[first_row + r < t->rows ? first_row + r : first_row];
+        s->inputs[r] = t->input + starts[r];
     if (t->initial) {
         UNROLLED
         for (size_t r = 0; r < s->rows; r++) {
@@ -102,8 +117,7 @@ ALWAYS_INLINE void add_word(step *s, tile_form form, size_t at, const char *weig
         const char *word = s->inputs[r] + at;
         UNROLLED
         for (size_t v = 0; v < s->vectors; v++) {
-            word_vector input = is_depthwise(form) ? load_words(word + v * sizeof(word_vector))
-                                                   : load_repeated_word(word);
+            word_vector input = load_input(form, word, v);
             s->sums[r][v] = add_products(form, s->sums[r][v], input, loaded[v]);
         }
     }
@@ -150,6 +164,16 @@ static prefetcher plan_prefetches(const tile *t, size_t rows_per_step)
     return (prefetcher){t->upcoming, share < CACHE_LINE ? share : CACHE_LINE};
 }
 
+/* Fetches the share of the outputs that falls to the rows from `first` to `end`. */
+static void fetch_outputs(const tile *t, size_t first, size_t end)
+{
+    const stretches *o = &t->outputs;
+    size_t last = end < t->rows ? end * o->count / t->rows : o->count;
+    for (size_t i = first * o->count / t->rows; i < last; i++)
+        for (size_t at = 0; at < o->bytes; at += CACHE_LINE)
+            __builtin_prefetch(o->start + i * o->step + at, 0, 2);
+}
+
 /* Whole steps, and then perhaps a shorter one. */
 ALWAYS_INLINE void sum_strip(const tile *given, tile_form form, size_t panels)
 {
@@ -158,8 +182,11 @@ ALWAYS_INLINE void sum_strip(const tile *given, tile_form form, size_t panels)
     const size_t rows = is_narrow ? TILE_SIZES.narrow_rows : TILE_SIZES.rows, half = rows / 2;
     prefetcher ahead = is_depthwise(form) ? (prefetcher){0} : plan_prefetches(given, rows);
     size_t row = 0;
-    for (; row + half < t.rows; row += rows)
+    for (; row + half < t.rows; row += rows) {
+        if (!is_depthwise(form) && t.outputs.count > 0)
+            fetch_outputs(given, row, row + rows);
         sum_step(&t, form, panels, row, rows, &ahead);
+    }
     if (half > 1 && row + 1 < t.rows)
         sum_step(&t, form, panels, row, half, &ahead);
     else if (half > 0 && row < t.rows)
@@ -204,6 +231,12 @@ static void sum_depthwise_shorts(const tile *t)
     sum_strip(t, FORM_DEPTHWISE_SHORT, 1);
 }
 
+static void sum_depthwise_quads(const tile *t)
+{
+    if (TILE_SIZES.quads != NO_QUADS)
+        sum_strip(t, FORM_DEPTHWISE_QUAD, 1);
+}
+
 const tile_kernels ISA_NAME(tiles) = {
     &TILE_SIZES,
     {
@@ -212,5 +245,6 @@ const tile_kernels ISA_NAME(tiles) = {
         [FORM_QUAD] = sum_quads,
         [FORM_DEPTHWISE_FLOAT] = sum_depthwise_floats,
         [FORM_DEPTHWISE_SHORT] = sum_depthwise_shorts,
+        [FORM_DEPTHWISE_QUAD] = sum_depthwise_quads,
     },
 };

@@ -21,8 +21,21 @@ typedef enum {
     FORM_QUAD,            /* four bytes, and four INT8 */
     FORM_DEPTHWISE_FLOAT, /* as FORM_FLOAT, but the lanes read neighbouring words of the input */
     FORM_DEPTHWISE_SHORT, /* likewise, with one INT16 in the word's low half, and one INT16 */
+    FORM_DEPTHWISE_QUAD,  /* as FORM_QUAD, but see quad_place */
     FORM_COUNT
 } tile_form;
+
+/* In FORM_DEPTHWISE_QUAD the lanes share four words, which hold one byte for each. A lane reads the
+ * word with its own byte, and its weights for the other three are 0. This is that byte's place. */
+static inline size_t quad_place(size_t lane)
+{
+    return lane % 4 * WORD_BYTES + lane / 4;
+}
+
+static inline bool has_quads(tile_form form)
+{
+    return form == FORM_QUAD || form == FORM_DEPTHWISE_QUAD;
+}
 
 static inline size_t terms_per_word(tile_form form)
 {
@@ -43,6 +56,12 @@ typedef struct {
 /* A tile may write sums for up to this many rows beyond its last. */
 enum { SPARE_ROWS = 8 };
 
+/* Stretches of memory at even distances. */
+typedef struct {
+    const char *start;
+    size_t count, step, bytes;
+} stretches;
+
 typedef struct {
     const char *input;
     const size_t *row_starts; /* in bytes */
@@ -57,6 +76,7 @@ typedef struct {
     /* Weights that a later tile needs. This one fetches them into the cache as it goes. */
     const char *upcoming;
     size_t upcoming_bytes;
+    stretches outputs; /* where the sums will go, which it fetches too */
 } tile;
 
 typedef enum { NO_QUADS, UNSIGNED_QUADS, SIGNED_QUADS } quad_kind;
@@ -66,7 +86,7 @@ typedef struct {
     size_t panels;      /* the most in a strip */
     size_t rows;        /* in one step over a strip of more than half that many */
     size_t narrow_rows; /* over a narrower strip, and in a depthwise tile */
-    quad_kind quads;    /* how FORM_QUAD reads the input's bytes, if the set has that form */
+    quad_kind quads;    /* how it reads the input's bytes, if the set has the forms with quads */
 } tile_sizes;
 
 typedef struct {

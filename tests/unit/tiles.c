@@ -82,8 +82,8 @@ static integer_recipe random_recipe(op_ctx *ctx, rng *r, const layer *l, size_t 
     bool is_symmetric = rng_one_in(r, 2);
     rounding_mode rounding = roundings[rng_next(r) % COUNT_OF(roundings)];
     for (size_t i = 0; i < channels; i++) {
-        if (!is_symmetric)
-            zero_points[i] = rng_between(r, dtype_min(weights), dtype_max(weights));
+        zero_points[i] = is_symmetric ? (weights == DT_U8) * 128
+                                      : rng_between(r, dtype_min(weights), dtype_max(weights));
         /* A power of two meets ties. */
         int64_t multiplier = rng_one_in(r, 2) ? 1 << 30 : rng_between(r, 1 << 30, INT32_MAX);
         int shift = (int)rng_between(r, -12, -7);

@@ -22,7 +22,7 @@ typedef struct {
     const panel *panels;
     size_t panel_bytes;
     packed_block *block;
-    uint32_t *totals; /* [batch][slice][panel][lane]: the sum of a lane's weights, for FORM_QUAD */
+    uint32_t *totals; /* [batch][slice][panel][lane]: the sum of a lane's weights, for quads */
 } packing;
 
 typedef struct {
@@ -86,13 +86,16 @@ static void pack_float_terms(const packing *job, const strip *s, size_t from, si
 }
 
 /* A depthwise tap is one term. These few weights are stored without their zero points. */
-static void pack_short_term(const packing *job, const strip *s, size_t from, size_t first)
+static void pack_depthwise_term(const packing *job, const strip *s, size_t from, size_t first)
 {
     const uint8_t *bytes = (const uint8_t *)job->weights->data + from, flip = flip_of(job->weights);
-    int16_t *row = (int16_t *)s->values + first * s->width;
-    for (size_t lane = 0; lane < s->lanes; lane++)
-        row[lane] =
-            (int16_t)((int8_t)(bytes[lane * lane_step(job->plan)] ^ flip) - zero_point_of(s, lane));
+    for (size_t lane = 0, at = first * LANES; lane < s->lanes; lane++, at++) {
+        int weight = (int8_t)(bytes[lane * lane_step(job->plan)] ^ flip) - zero_point_of(s, lane);
+        if (job->plan->tiling->form == FORM_DEPTHWISE_QUAD)
+            ((int8_t *)s->values)[at * WORD_BYTES + quad_place(lane) % WORD_BYTES] = (int8_t)weight;
+        else
+            ((int16_t *)s->values)[at] = (int16_t)weight;
+    }
 }
 
 /* Terms that are adjacent at the source move a word at a time. `size` is a constant. */
@@ -146,14 +149,15 @@ static void pad_spans(const packing *job, const strip *s)
 static bool sums_fit_32_bits(const tiling *t, const strip *s)
 {
     const int64_t most = INT32_MAX / -INT16_MIN;
-    const size_t size = terms_per_word(t->form);
+    const size_t size = weight_bytes_per_word(t->form);
+    const bool are_shorts = t->form == FORM_DEPTHWISE_SHORT;
     for (size_t lane = 0; lane < s->lanes; lane++) {
         int64_t magnitude = 0;
         for (size_t word = 0; word < t->panel_words; word++) {
             size_t at = word * s->width + lane;
-            if (t->is_depthwise)
+            if (are_shorts)
                 magnitude += abs(((const int16_t *)s->values)[at]);
-            for (size_t i = 0; !t->is_depthwise && i < size; i++)
+            for (size_t i = 0; !are_shorts && i < size; i++)
                 magnitude += abs((int8_t)s->values[at * size + i] - zero_point_of(s, lane));
             if (magnitude > most)
                 return false;
@@ -176,7 +180,7 @@ static bool pack_taps(const packing *job, const strip *s)
             if (p->is_float)
                 pack_float_terms(job, s, from, first + done, count);
             else if (t->is_depthwise)
-                pack_short_term(job, s, from, first);
+                pack_depthwise_term(job, s, from, first);
             else
                 pack_byte_terms(job, s, from, first + done, count);
             if (!keep_going(&pace, count))
@@ -191,7 +195,7 @@ static bool pack_strip(const packing *job, const strip *s)
 {
     const contraction_plan *p = job->plan;
     const tiling *t = p->tiling;
-    if (!p->is_float && s->lanes < s->width)
+    if (!p->is_float && (s->lanes < s->width || t->is_depthwise))
         memset(s->values, 0, s->width / LANES * job->panel_bytes);
     if (!pack_taps(job, s))
         return false;
@@ -199,7 +203,7 @@ static bool pack_strip(const packing *job, const strip *s)
         return !needs_finite_weights(p) ||
                are_finite((const float *)s->values, t->panel_words * s->width);
     pad_spans(job, s);
-    if (t->form == FORM_QUAD) {
+    if (has_quads(t->form)) {
         memset(s->totals, 0, s->width * sizeof *s->totals);
         KERNEL(job->ctx->isa, tile_inputs)
             ->total_lanes((const int8_t *)s->values, t->panel_words, s->width, s->totals);
@@ -226,7 +230,7 @@ static void pack_strips(void *state, size_t begin, size_t end, size_t worker)
                             own->first_channel / c->columns * step->group +
                             own->first_channel % c->columns * step->column,
                    .values = job->block->values + first * job->panel_bytes,
-                   .totals = t->form == FORM_QUAD ? job->totals + first * LANES : NULL};
+                   .totals = has_quads(t->form) ? job->totals + first * LANES : NULL};
         if (!pack_strip(job, &s))
             atomic_store(&job->block->suit_tiles, false);
     }
@@ -291,7 +295,7 @@ static packed_block *find_block(op_ctx *ctx, const packing *job, size_t value_by
 static bool fill_block(op_ctx *ctx, packing *job, size_t count, bool may_share)
 {
     const tiling *t = job->plan->tiling;
-    size_t total_bytes = t->form == FORM_QUAD ? LANES * sizeof *job->totals : 0;
+    size_t total_bytes = has_quads(t->form) ? LANES * sizeof *job->totals : 0;
     job->block = find_block(ctx, job, count * (job->panel_bytes + total_bytes), may_share);
     if (!job->block)
         return false;
@@ -324,7 +328,7 @@ static const int32_t *initial_sums(op_ctx *ctx, const op_node *node, const packi
                 initial[at] = (uint32_t)tensor_integer(&node->in[p->c.bias_port],
                                                        panel->first_channel + lane);
             uint32_t zero_point = (uint32_t)panel->zero_points[lane];
-            if (t->form == FORM_QUAD)
+            if (has_quads(t->form))
                 initial[at] -= input_zero_point * (job->totals[at] - terms * zero_point);
         }
     }

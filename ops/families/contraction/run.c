@@ -4,10 +4,11 @@
 #include "ops/families/contraction/tiling.h"
 
 enum {
-    SHALLOW_BLOCK_ROWS = 48, /* their sums stay in the first-level cache until they are finished */
+    SHALLOW_BLOCK_ROWS = 96, /* their sums stay in the first-level cache until they are finished */
     ITEMS_PER_WORKER = 8,    /* so that the workers end together */
     LONGEST_ITEM = 1 << 28,  /* in multiply-adds */
     PANELS_PER_LINE = 4,     /* workers that share a cache line of codes slow each other */
+    FEWEST_WORDS_TO_FETCH = 32,
     TERMS_PER_UNIT_OF_WORK = 4,
 };
 
@@ -64,6 +65,28 @@ static void take_chunk(const strip_pass *s, tile *next, const tile_run *end)
         smaller(words * word_bytes, (size_t)(s->job->weights_end - next->upcoming));
 }
 
+/* The outputs that a chunk should fetch, so that they are in the cache when the block is finished.
+ * Each chunk takes its share. A shallow tile has no time in which to hide that. */
+static stretches outputs_to_fetch(const strip_pass *s, const tile *chunk, size_t first_row)
+{
+    const contraction_plan *p = s->job->plan;
+    const tiling *t = p->tiling;
+    if (t->phase_count > 1 || t->is_depthwise || t->panel_words < FEWEST_WORDS_TO_FETCH)
+        return (stretches){0};
+    const tensor *out = &s->job->node->out[0];
+    const contraction_steps *step = &p->c.output;
+    size_t size = dtype_size(out->dtype);
+    size_t lanes = (s->panel_count - 1) * LANES + s->panels[s->panel_count - 1].lanes;
+    stretches all = step->column == 1
+                        ? (stretches){NULL, chunk->rows, step->position * size, lanes * size}
+                        : (stretches){NULL, lanes, step->column * size, chunk->rows * size};
+    const tile_run *last = &chunk->runs[chunk->run_count - 1];
+    size_t begin = chunk->runs->first_word * all.count / t->panel_words;
+    size_t end = (last->first_word + last->words) * all.count / t->panel_words;
+    size_t start = (s->output_start + first_row * step->position) * size + begin * all.step;
+    return (stretches){(const char *)out->data + start, end - begin, all.step, all.bytes};
+}
+
 /* Leaves in block_sums the sums of `rows` rows of a phase, from the tiling's row `first` on. */
 static void sum_block(const strip_pass *s, const phase *phase, size_t first, size_t rows)
 {
@@ -81,6 +104,7 @@ static void sum_block(const strip_pass *s, const phase *phase, size_t first, siz
     const tile_run *end = next.runs + phase->runs;
     while (next.runs + next.run_count < end && !ctx_is_cancelled(job->ctx)) {
         take_chunk(s, &next, end);
+        next.outputs = outputs_to_fetch(s, &next, first);
         t->kernels->sum[t->form](&next);
         next.initial = NULL;
     }

@@ -19,14 +19,14 @@ typedef struct {
  */
 static uint8_t flip_of(const tensor *input, const tiling *t)
 {
-    bool is_staged_signed = t->form == FORM_QUAD && t->kernels->sizes->quads == SIGNED_QUADS;
+    bool is_staged_signed = has_quads(t->form) && t->kernels->sizes->quads == SIGNED_QUADS;
     return (input->dtype == DT_I8) != is_staged_signed ? SIGN_BIT : 0;
 }
 
 /* The value that a code has once it is staged. */
 static int32_t staged_code(const tensor *input, const contraction_plan *p, int32_t code)
 {
-    if (p->tiling->form != FORM_QUAD)
+    if (!has_quads(p->tiling->form))
         return code - p->integers.input_zero_point;
     int32_t flip = flip_of(input, p->tiling);
     return input->dtype == DT_I8 ? code + flip : code - flip;
@@ -71,6 +71,8 @@ static void convert_adjacent_bytes(const staging *s, const block_copy *b)
     int32_t unsigned_zero_point = s->plan->integers.input_zero_point + s->flip;
     if (s->plan->tiling->form == FORM_QUAD)
         kernels->flip_bytes(b, s->flip);
+    else if (s->plan->tiling->form == FORM_DEPTHWISE_QUAD)
+        kernels->flip_into_quads(b, s->flip);
     else if (s->plan->tiling->form == FORM_PAIR)
         kernels->centre_as_shorts(b, s->flip, unsigned_zero_point);
     else

@@ -27,18 +27,29 @@ static bool has_tile_types(const op_node *node, const contraction_plan *p)
            (input == DT_I16 ? p->integers.input_zero_point == 0 : dtype_in(input, ON_I8 | ON_U8));
 }
 
-static tile_form choose_form(const op_node *node, const contraction_plan *p, const tiling *t)
+static bool suits_quads(const op_node *node, const contraction_plan *p, const tiling *t)
 {
-    if (t->is_depthwise)
-        return p->is_float ? FORM_DEPTHWISE_FLOAT : FORM_DEPTHWISE_SHORT;
-    if (p->is_float)
-        return FORM_FLOAT;
     /* Quads are padded with the zero point, and what that adds must be the same in every phase. */
     dtype input = node->in[p->c.input.port].dtype;
     int32_t zero_point = p->integers.input_zero_point;
-    bool suits_quads = input != DT_I16 && !p->c.is_transposed && zero_point >= dtype_min(input) &&
-                       zero_point <= (int32_t)dtype_max(input);
-    return suits_quads && t->kernels->sizes->quads != NO_QUADS ? FORM_QUAD : FORM_PAIR;
+    if (t->kernels->sizes->quads == NO_QUADS || input == DT_I16 || p->c.is_transposed ||
+        zero_point < dtype_min(input) || zero_point > (int32_t)dtype_max(input))
+        return false;
+    /* A depthwise row has no one total of its input, to correct for the weights' zero points. */
+    int32_t middle = node->in[p->c.weights.port].dtype == DT_U8 ? 128 : 0;
+    for (size_t channel = 0; t->is_depthwise && channel < p->c.groups; channel++)
+        if (weight_zero_point(p, channel) != middle)
+            return false;
+    return true;
+}
+
+static tile_form choose_form(const op_node *node, const contraction_plan *p, const tiling *t)
+{
+    if (p->is_float)
+        return t->is_depthwise ? FORM_DEPTHWISE_FLOAT : FORM_FLOAT;
+    if (suits_quads(node, p, t))
+        return t->is_depthwise ? FORM_DEPTHWISE_QUAD : FORM_QUAD;
+    return t->is_depthwise ? FORM_DEPTHWISE_SHORT : FORM_PAIR;
 }
 
 static bool is_modest(double count, const tensor *source)
@@ -69,7 +80,7 @@ static size_t band_height(const contraction_plan *p, const tiling *t, double sla
     size_t least = parts_of(FEWEST_BAND_ROWS, slab_rows);
     size_t most = t->phase_count > 1 ? least : parts_of(MOST_BAND_ROWS, slab_rows);
     if (t->is_depthwise && t->phase_count == 1)
-        most = slabs;
+        most *= 2;
     size_t height = (size_t)fmax((double)least, fmin(fitting, (double)most));
     size_t bands = parts_of(slabs, height);
     /* Threads that have bands of their own need not read what the others wrote. */

@@ -55,7 +55,7 @@ typedef struct {
     size_t first_channel, lanes;
 } panel;
 
-/* An integer tile multiplies the weights as they are stored, and FORM_QUAD the input too. With x
+/* An integer tile multiplies the weights as they are stored, and one of quads the input too. With x
  * and w those values, and X and W their zero points, the sum of (x - X)(w - W) is made up as
  *
  *     sum(x w) - X sum(w - W) - W sum(x).
@@ -99,14 +99,14 @@ typedef struct {
 const char *stage_band(isa set, const op_node *node, const contraction_plan *p, band_place at,
                        stage *room);
 
-/* The input's zero point as the tiles see it, which is 0 unless their form is FORM_QUAD. */
+/* The input's zero point as the tiles see it, which is 0 unless their form has quads. */
 int32_t staged_zero_point(const op_node *node, const contraction_plan *p);
 
 bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
                const packed_weights *weights);
 
-/* The most rows that one call of finish_block takes. */
-enum { BLOCK_ROWS = 192 };
+/* The most rows that one call of finish_block takes: whole steps, and a 14 by 14 image. */
+enum { BLOCK_ROWS = 216 };
 
 /* Stores the outputs of one panel for neighbouring positions, the first at the output's element
  * `index`. It may overwrite `sums`, which are [row][lane]. */
@@ -116,7 +116,7 @@ void finish_block(isa set, const op_node *node, const contraction_plan *p, const
 /* Of one staged element. */
 static inline size_t staged_size(const tiling *t)
 {
-    return WORD_BYTES / terms_per_word(t->form);
+    return has_quads(t->form) ? 1 : WORD_BYTES / terms_per_word(t->form);
 }
 
 static inline size_t first_group(const tiling *t, size_t slice)

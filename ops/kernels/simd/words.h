@@ -64,6 +64,15 @@ ALWAYS_INLINE word_vector load_repeated_word(const void *from)
     return INTRINSIC(set1_epi32)(load_word(from));
 }
 
+ALWAYS_INLINE word_vector load_four_repeated_words(const void *from)
+{
+#ifdef __AVX512F__
+    return _mm512_broadcast_i32x4(_mm_loadu_si128(from));
+#else
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+#endif
+}
+
 ALWAYS_INLINE word_vector load_bytes_as_shorts(const void *from)
 {
     return INTRINSIC(cvtepi8_epi16)(load_half(from));
@@ -97,7 +106,7 @@ ALWAYS_INLINE word_vector add_pair_products(word_vector sums, word_vector a, wor
 
 /* Only VNNI has this form. AVX2's vpmaddubsw would saturate. */
 ALWAYS_INLINE word_vector add_quad_products(word_vector sums, word_vector a, word_vector b,
-                                            bool is_a_signed)
+                                            bool is_a_signed, bool is_a_repeated)
 {
 #ifdef __AVX512VNNI__
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
@@ -109,6 +118,11 @@ ALWAYS_INLINE word_vector add_quad_products(word_vector sums, word_vector a, wor
 ALWAYS_INLINE word_vector load_repeated_word(const void *from)
 {
     return vdupq_n_s32(load_word(from));
+}
+
+ALWAYS_INLINE word_vector load_four_repeated_words(const void *from)
+{
+    return load_words(from);
 }
 
 ALWAYS_INLINE word_vector load_bytes_as_shorts(const void *from)
@@ -136,10 +150,12 @@ ALWAYS_INLINE word_vector add_pair_products(word_vector sums, word_vector a, wor
 
 /* Only a set with sdot has this form. */
 ALWAYS_INLINE word_vector add_quad_products(word_vector sums, word_vector a, word_vector b,
-                                            bool is_a_signed)
+                                            bool is_a_signed, bool is_a_repeated)
 {
 #ifdef __ARM_FEATURE_DOTPROD
-    /* All words of `a` are the same, and naming one saves the instruction that repeats it. */
+    if (!is_a_repeated)
+        return vdotq_s32(sums, vreinterpretq_s8_s32(a), vreinterpretq_s8_s32(b));
+    /* Naming one word saves the instruction that repeats it. */
     __asm__("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(b), "w"(vgetq_lane_s32(a, 0)));
 #endif
     return sums;
@@ -147,6 +163,12 @@ ALWAYS_INLINE word_vector add_quad_products(word_vector sums, word_vector a, wor
 
 #else
 ALWAYS_INLINE word_vector load_repeated_word(const void *from)
+{
+    return load_words(from);
+}
+
+/* A vector of more than four words holds these again and again. */
+ALWAYS_INLINE word_vector load_four_repeated_words(const void *from)
 {
     return load_words(from);
 }
@@ -180,7 +202,7 @@ ALWAYS_INLINE word_vector add_pair_products(word_vector sums, word_vector a, wor
 }
 
 ALWAYS_INLINE word_vector add_quad_products(word_vector sums, word_vector a, word_vector b,
-                                            bool is_a_signed)
+                                            bool is_a_signed, bool is_a_repeated)
 {
     for (int shift = 0; shift < 32; shift += 8) {
         int factor = is_a_signed ? (int8_t)(a >> shift) : (uint8_t)(a >> shift);
