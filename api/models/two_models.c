@@ -8,6 +8,7 @@
 #include "api/models/choices.h"
 #include "api/models/dump_names.h"
 #include "ops/graph/infer.h"
+#include "ops/graph/step.h"
 #include "ops/runtime/arithmetics.h"
 
 /* The word reference=NAME names a loaded model, unless it holds the values of a tensor. */
@@ -67,11 +68,13 @@ static bool has_open_input(const graph *g)
     return false;
 }
 
-static bool has_coded_input(const graph *g)
+static bool has_coded_input(op_ctx *ctx, const graph *g)
 {
-    for (const size_t *t = g->inputs; t < g->inputs + g->input_count; t++)
-        if (holds_codes(&g->tensors[*t].tensor))
+    for (const size_t *t = g->inputs; t < g->inputs + g->input_count; t++) {
+        const tensor input = input_as_read(ctx, g, *t);
+        if (holds_codes(&input))
             return true;
+    }
     return false;
 }
 
@@ -80,7 +83,7 @@ static bool bind_leader(api_ctx *api, const api_case *c, two_models *m)
 {
     op_ctx *ctx = &api->op;
     model *a = m->a.model, *b = m->b.model;
-    m->is_led_by_b = m->is_drawn && (has_coded_input(&b->graph) ||
+    m->is_led_by_b = m->is_drawn && (has_coded_input(ctx, &b->graph) ||
                                      (has_open_input(&a->graph) && !has_open_input(&b->graph)));
     model_call call;
     if (!try_binding(api, c, m->is_led_by_b ? b : a, &call)) {
@@ -196,26 +199,39 @@ static bool convert_steps(op_ctx *ctx, const two_models *m, const element_map *m
     return true;
 }
 
+/* With the quantization under which each model reads it. Integers of one datatype that only one
+ * model takes for codes go to the other as they are. */
+static void describe_inputs(op_ctx *ctx, const two_models *m, size_t position, tensor *own,
+                            tensor *theirs)
+{
+    const graph *a = m->a.graph, *b = m->b.graph;
+    *own = input_as_read(ctx, b, b->inputs[position]);
+    *theirs = input_as_read(ctx, a, a->inputs[m->sources[position]]);
+    if (own->dtype == theirs->dtype && holds_codes(own) != holds_codes(theirs))
+        own->quant = theirs->quant = (quantization){0};
+}
+
 bool choose_input_layout(op_ctx *ctx, two_models *m, size_t choice, bool *exists)
 {
-    model_call *follower = m->is_led_by_b ? &m->a : &m->b;
     *exists = choice == 0;
     for (size_t i = 0; i < m->b.graph->input_count; i++) {
-        tensor *own = &m->b.inputs[i], *theirs = &m->a.inputs[m->sources[i]];
-        tensor *made = m->is_led_by_b ? theirs : own;
-        const tensor *given = m->is_led_by_b ? own : theirs;
-        *made = follower->graph->tensors[follower->graph->inputs[made - follower->inputs]].tensor;
+        tensor own, theirs;
+        describe_inputs(ctx, m, i, &own, &theirs);
+        tensor *a_input = &m->a.inputs[m->sources[i]], *b_input = &m->b.inputs[i];
+        tensor *given = m->is_led_by_b ? &own : &theirs, *made = m->is_led_by_b ? &theirs : &own;
+        take_value(given, m->is_led_by_b ? b_input : a_input);
         if (!settle_shape(&given->shape, &made->shape))
             made->shape = given->shape;
         element_map maps[MOST_MAPS];
         const size_t count =
-            is_numeric(given) ? list_maps(&own->shape, &theirs->shape, true, maps) : 0;
+            is_numeric(given) ? list_maps(&own.shape, &theirs.shape, true, maps) : 0;
         m->maps[i] = count == 0 ? (element_map){0} : maps[choice < count ? choice : 0];
         *exists |= choice < count;
         if (!convert_steps(ctx, m, &m->maps[i], given, made))
             return false;
+        *(m->is_led_by_b ? a_input : b_input) = *made;
     }
-    return true;
+    return ctx_check_memory(ctx);
 }
 
 /* Floats are drawn between -1 and 1. A model that quantizes its input tells a better range. */

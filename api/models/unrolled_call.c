@@ -36,18 +36,20 @@ bool select_values(op_ctx *ctx, const unrolling *u, size_t number, size_t step, 
 {
     const graph *g = graph_with_tensor(u->whole.graph->module, number);
     const turn_list *list = &u->run.by_graph[g->index];
-    const graph_turn *end = list->turns + list->count;
     turn = g->index == 0 ? UNSTATED : turn;
     *grid = (value_grid){.rows = step == UNSTATED ? u->run.by_graph[0].count : 1,
                          .columns = turn == EVERY_TURN ? 0 : 1};
-    for (const graph_turn *at = list->turns; turn == EVERY_TURN && at < end; at++)
+    for (size_t i = 0; turn == EVERY_TURN && i < list->count; i++) {
+        const graph_turn *at = &list->turns[i];
         if ((step == UNSTATED || at->step == step) && at->turn >= grid->columns)
             grid->columns = at->turn + 1;
+    }
     if (!(grid->tensors = ctx_alloc(ctx, grid->rows, grid->columns * sizeof(size_t))))
         return false;
     for (size_t i = 0; i < grid->rows * grid->columns; i++)
         grid->tensors[i] = NOWHERE;
-    for (const graph_turn *at = list->turns; at < end; at++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const graph_turn *at = &list->turns[i];
         const bool is_chosen = (step == UNSTATED || at->step == step) &&
                                (turn == UNSTATED || turn == EVERY_TURN || at->turn == turn);
         const size_t row = step == UNSTATED ? at->step : 0;

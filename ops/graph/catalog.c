@@ -101,8 +101,8 @@ static bool adopt_names(op_ctx *ctx, const graph *catalog, graph *g)
 bool make_catalog(op_ctx *ctx, graph_module *module)
 {
     const graph *main_graph = module->graphs[0];
-    size_t tensor_count = 0;
-    for (size_t i = 0; i < module->graph_count; i++)
+    size_t tensor_count = main_graph->tensor_count;
+    for (size_t i = 1; i < module->graph_count; i++)
         tensor_count += module->graphs[i] ? module->graphs[i]->tensor_count : 0;
     if (tensor_count == main_graph->tensor_count && module->node_count == main_graph->node_count)
         return true;

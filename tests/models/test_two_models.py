@@ -184,6 +184,22 @@ def test_inputs_may_be_in_either_models_form_or_drawn(a, b):
             assert ask(*files, CONVERSION / "image.npy")["match"]
 
 
+def test_an_onnx_input_may_be_codes_that_a_later_node_dequantizes(tmp_path):
+    a = parse("g (float[1, 3, 8, 8] x) => (float[1, 3, 8, 8] y) { y = Tanh(x) }")
+    b = parse("""g (int8[1, 8, 8, 3] q) => (float[1, 3, 8, 8] y) <float s = {0.01}, int8 z = {-9}> {
+        t = Transpose<perm = [0, 3, 1, 2]>(q)  r = DequantizeLinear(t, s, z)  y = Tanh(r) }""")
+    reply = compare(tmp_path, a, b)
+    assert reply["match"] and 40 < reply["pairs"][-1]["sqnr_db"] < 50
+    assert ask(tmp_path / "a.onnx", tmp_path / "b.onnx")["pairs"][-1]["sqnr_db"] == "Infinity"
+
+
+def test_an_onnx_output_may_be_codes(tmp_path):
+    a = parse("g (float[1, 3, 8, 8] x) => (float[1, 3, 8, 8] y) { y = Tanh(x) }")
+    b = parse("""g (float[1, 3, 8, 8] x) => (int8[1, 192] y) <float s = {0.01}, int8 z = {-9}> {
+        t = Tanh(x)  q = QuantizeLinear(t, s, z)  y = Flatten(q) }""")
+    assert compare(tmp_path, a, b)["match"]
+
+
 def test_an_input_whose_shape_hides_its_layout(tmp_path):
     """A .tflite file of one padded pool, against the same pool on channels that come first."""
     case = {

@@ -73,9 +73,7 @@ static bool try_exchanging_operands(changing *c)
 /* A reshape of NCHW gives other rows than one of NHWC. */
 static bool try_other_layouts(changing *c)
 {
-    const char *meaning = meaning_of_node(c->node);
-    const bool flattens = strcmp(meaning, "reshape") == 0 || strcmp(meaning, "flatten") == 0 ||
-                          strcmp(meaning, "fully_connected") == 0;
+    const bool flattens = node_means_any(c->node, NAMES("reshape", "flatten", "fully_connected"));
     if (!flattens || !is_signal(c, 0) || !is_numeric(c->call.inputs))
         return true;
     const tensor in = input_view(c, 0);

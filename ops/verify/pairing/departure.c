@@ -90,13 +90,33 @@ static bool find_counterpart(const locator *l, const stretch *b, stretch *a)
     return true;
 }
 
-/* The node of A's stretch whose output is nearest to B's tensor `t`, or NOWHERE. */
-static size_t nearest_node(const model_pairing *p, const stretch *a, size_t t)
+static size_t count_signals(const model_side *side, const graph_node *node)
 {
-    size_t nearest = NOWHERE;
+    size_t count = 0;
+    for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
+        count += *t != NOWHERE && side->is_signal[*t];
+    return count;
+}
+
+/* Whether a converter may fold the node into the weights and the bias of the layer before it. */
+static bool is_foldable(const model_side *side, size_t index)
+{
+    const graph_node *node = &side->graph->nodes[index];
+    return node_means_any(node, NAMES("batch_normalization", "add", "sub", "mul", "div")) &&
+           count_signals(side, node) == 1;
+}
+
+/* The node of A's stretch whose output is nearest to B's tensor `t`, or NOWHERE. Up to `fused`
+ * nodes after the first are taken to be folded into it, if they can be. */
+static size_t nearest_node(const model_pairing *p, const stretch *a, size_t t, size_t fused)
+{
+    size_t nearest = NOWHERE, first = 0;
+    while (first < smaller(fused, MOST_COUNTERPARTS / 2) &&
+           is_foldable(&p->a, computing_node(a, first + 1)))
+        first++;
     double least = INFINITY;
-    for (size_t i = 0, index; i < MOST_COUNTERPARTS && (index = computing_node(a, i)) != NOWHERE;
-         i++) {
+    for (size_t i = first, index;
+         i < MOST_COUNTERPARTS && (index = computing_node(a, i)) != NOWHERE; i++) {
         const size_t reference = p->a.graph->nodes[index].outputs[0];
         const value_gap gap =
             can_be_paired(&p->a, reference) ? pair_of(p, t, reference).gap : (value_gap){0};
@@ -124,7 +144,8 @@ static void pair_by_order(const model_pairing *p, const stretch *a, const stretc
         return;
     const bool is_fused = computing_count(a) > computing_count(b);
     const size_t counterpart =
-        is_fused ? nearest_node(p, a, own->outputs[0]) : computing_node(a, 0);
+        is_fused ? nearest_node(p, a, own->outputs[0], computing_count(a) - computing_count(b))
+                 : computing_node(a, 0);
     const graph_node *theirs = counterpart == NOWHERE ? NULL : &p->a.graph->nodes[counterpart];
     if (!theirs || !can_be_paired(&p->a, theirs->outputs[0]) ||
         (!is_fused && role_of_node(own) != role_of_node(theirs)))
@@ -133,7 +154,8 @@ static void pair_by_order(const model_pairing *p, const stretch *a, const stretc
     why->pair = pair_of(p, why->tensor, theirs->outputs[0]);
     /* Between formats, an operator that joins or moves tensors has many spellings. */
     const bool is_comparable =
-        own->op->home == theirs->op->home || (own->input_count == 1 && theirs->input_count == 1);
+        own->op->home == theirs->op->home ||
+        (count_signals(&p->b, own) == 1 && count_signals(&p->a, theirs) == 1);
     if (!is_fused && role_of_node(own) == NODE_OTHER && is_comparable &&
         strcmp(meaning_of_node(own), meaning_of_node(theirs)) != 0) {
         finding *f = &why->causes[why->count++];

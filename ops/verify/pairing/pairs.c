@@ -57,25 +57,26 @@ typedef struct {
     real_range range;
 } sample;
 
-/* From each stretch its first element and its largest, so that a tensor of mostly zeros tells too.
+/* From each run of elements the largest and one other, so that a tensor of mostly zeros tells too.
  */
 static void take_sample(const tensor *t, sample *s)
 {
-    const size_t count = tensor_count(t), stretch = parts_of(count, SAMPLES / 2);
+    const size_t count = tensor_count(t), run = count / (SAMPLES / 2) + 1;
+    rng random = {0};
     *s = (sample){.range = range_of(t)};
-    for (size_t start = 0; start < count; start += stretch) {
+    for (size_t start = 0; start < count; start += run) {
         size_t largest = start;
         double most = 0;
-        for (size_t i = start; i < count && i < start + stretch; i++) {
+        for (size_t i = start; i < count && i < start + run; i++) {
             const double value = real_at(t, i);
             if (fabs(value) > most && !are_masked(value, value)) {
                 most = fabs(value);
                 largest = i;
             }
         }
-        const size_t both[] = {largest,
-                               start + (start / stretch * 7) % smaller(stretch, count - start)};
-        for (size_t i = 0; i < (stretch > 1 ? 2 : 1); i++) {
+        const size_t other = start + (size_t)rng_real(&random, 0, (double)run);
+        const size_t both[] = {largest, other < count ? other : start};
+        for (size_t i = 0; i < (run > 1 ? 2 : 1); i++) {
             const double value = real_at(t, both[i]);
             if (!isfinite(value) || are_masked(value, value))
                 continue;

@@ -18,6 +18,11 @@ static bool is_any_of(const char *meaning, const char *const *whole)
     return *whole != NULL;
 }
 
+bool node_means_any(const graph_node *node, const char *const *meanings)
+{
+    return is_any_of(meaning_of_node(node), meanings);
+}
+
 static bool contains_any_of(const char *meaning, const char *const *parts)
 {
     while (*parts && !strstr(meaning, *parts))
@@ -40,6 +45,12 @@ node_role role_of_node(const graph_node *node)
                                           "attention", "lstm", "rnn", "gru", "svdf"))
                ? NODE_STARTS_LAYER
                : NODE_OTHER;
+}
+
+static bool keeps_codes(const graph_node *node)
+{
+    return role_of_node(node) == NODE_MOVES &&
+           !contains_any_of(meaning_of_node(node), NAMES("dequantize", "cast"));
 }
 
 tensor *side_copy(op_ctx *ctx, const model_side *side, const tensor *values)
@@ -126,18 +137,45 @@ static bool read_coding(op_ctx *ctx, const graph_node *node, size_t position, co
     return coding->scales && coding->zero_points;
 }
 
-real_range range_of_input(op_ctx *ctx, const graph *g, size_t input)
+/* The first node that reads an input, or what other nodes have only moved of it. NULL if there is
+ * none.
+ */
+static const graph_node *first_user(const graph *g, size_t input)
+{
+    for (const graph_node *node = g->nodes; node < g->nodes + g->node_count; node++) {
+        if (node->problem || node->input_count == 0 || node->inputs[0] != input)
+            continue;
+        if (!keeps_codes(node))
+            return node;
+        input = node->outputs[0];
+    }
+    return NULL;
+}
+
+/* Gives `codes` the quantization that the node states in its second and third inputs, if it does.
+ */
+static void add_stated_coding(op_ctx *ctx, const graph *g, const graph_node *node, tensor *codes)
+{
+    const tensor *declared = node && names_a_scale(node, 1) ? declared_tensors(ctx, g) : NULL;
+    if (declared && !read_coding(ctx, node, 1, declared, &codes->quant))
+        codes->quant.count = 0;
+}
+
+tensor input_as_read(op_ctx *ctx, const graph *g, size_t input)
 {
     tensor codes = g->tensors[input].tensor;
-    for (const graph_node *node = g->nodes; node < g->nodes + g->node_count; node++) {
-        if (role_of_node(node) != NODE_QUANTIZES || node->problem || node->input_count == 0 ||
-            node->inputs[0] != input)
-            continue;
-        codes = g->tensors[node->outputs[0]].tensor;
-        const tensor *declared = names_a_scale(node, 1) ? declared_tensors(ctx, g) : NULL;
-        if (declared && !read_coding(ctx, node, 1, declared, &codes.quant))
-            codes.quant.count = 0;
-        break;
+    if (dtype_is_integer(codes.dtype) && !holds_codes(&codes))
+        add_stated_coding(ctx, g, first_user(g, input), &codes);
+    return codes;
+}
+
+real_range range_of_input(op_ctx *ctx, const graph *g, size_t input)
+{
+    tensor codes = input_as_read(ctx, g, input);
+    const graph_node *user = first_user(g, input);
+    if (user && role_of_node(user) == NODE_QUANTIZES) {
+        codes = g->tensors[user->outputs[0]].tensor;
+        add_stated_coding(ctx, g, user, &codes);
     }
     return range_of(&codes);
 }
@@ -151,6 +189,23 @@ static bool note_codings(op_ctx *ctx, model_side *side, const graph_node *node)
             dtype_is_integer(side->values[t].dtype) && names_a_scale(node, i + 1) &&
             !read_coding(ctx, node, i + 1, side->values, &side->codings[t]))
             return false;
+    }
+    return true;
+}
+
+/* No node need read an output, so the writer's own word counts too. */
+static bool note_written_coding(op_ctx *ctx, model_side *side, const graph_node *node)
+{
+    quantization *coding = &side->codings[node->outputs[0]];
+    if (coding->count > 0 || !dtype_is_integer(side->values[node->outputs[0]].dtype))
+        return true;
+    if (keeps_codes(node) && side->codings[node->inputs[0]].count == 1)
+        *coding = side->codings[node->inputs[0]];
+    for (size_t i = 0; i < node->input_count; i++) {
+        const char *port =
+            names_a_scale(node, i) ? port_at(node_version(node)->inputs, i)->name : "";
+        if (is_any_of(port, NAMES("y_scale", "Y_scale", "C_scale")))
+            return read_coding(ctx, node, i, side->values, coding);
     }
     return true;
 }
@@ -174,7 +229,7 @@ static bool run_own(op_ctx *ctx, model_side *side)
             continue;
         if (!side_execute(ctx, side, index, NULL, side->values))
             return error_prefix(ctx, node_phrase(g, index).text);
-        if (!note_codings(ctx, side, node))
+        if (!note_codings(ctx, side, node) || !note_written_coding(ctx, side, node))
             return false;
         for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
             if (*t != NOWHERE)
@@ -213,6 +268,17 @@ static bool find_layer_ends(op_ctx *ctx, model_side *side)
     return leads_on != NULL;
 }
 
+/* Codes may be transposed or reshaped before the node that states their quantization. */
+static void pass_codings_back(model_side *side)
+{
+    for (size_t index = side->graph->node_count; index-- > 0;) {
+        const graph_node *node = &side->graph->nodes[index];
+        if (side->is_needed[index] && keeps_codes(node) &&
+            side->codings[node->inputs[0]].count == 0 && side->codings[node->outputs[0]].count == 1)
+            side->codings[node->inputs[0]] = side->codings[node->outputs[0]];
+    }
+}
+
 bool side_start(op_ctx *ctx, const unrolled_run *run, model_side *side)
 {
     const graph *g = &run->graph;
@@ -230,5 +296,8 @@ bool side_start(op_ctx *ctx, const unrolled_run *run, model_side *side)
         side->codings[t] = side->values[t].quant;
     for (size_t i = 0; i < g->input_count; i++)
         take_value(&side->values[g->inputs[i]], &run->inputs[i]);
-    return run_own(ctx, side) && find_layer_ends(ctx, side);
+    if (!run_own(ctx, side))
+        return false;
+    pass_codings_back(side);
+    return find_layer_ends(ctx, side);
 }

@@ -19,6 +19,9 @@ node_role role_of_node(const graph_node *node);
 /* Empty for an operator that opserve lacks. */
 const char *meaning_of_node(const graph_node *node);
 
+/* The list ends with NULL. */
+bool node_means_any(const graph_node *node, const char *const *meanings);
+
 typedef struct {
     const graph *graph; /* an unrolled run */
     const op_arithmetic *arithmetics;
@@ -71,6 +74,10 @@ static inline const graph_node *side_writer(const model_side *side, size_t t)
 /* The node that computes the values of `t`, which later ones may have moved or quantized. NOWHERE
  * if those are an input's. */
 size_t side_layer(const model_side *side, size_t t);
+
+/* An input as the file declares it, but with the quantization that an ONNX file gives to its
+ * reader. */
+tensor input_as_read(op_ctx *ctx, const graph *g, size_t input);
 
 /* What the codes stand for that the model first makes of an input, from its file alone. All numbers
  * if it does not quantize that input at once. */
