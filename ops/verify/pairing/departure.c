@@ -14,6 +14,10 @@ enum {
  * share of the energy (60 dB), or at most BEYOND_DOUBT times the amplitude that is allowed. */
 static const double MAGNIFIED_ROUNDING = 1e-6, BEYOND_DOUBT = 1.5;
 
+/* An error below this share of a tensor's spread shows the order of its axes. Otherwise an order
+ * must close this share of the gap to a cosine of 1 to be preferred. */
+static const double CLEARLY_NEAR = 0.25, MUCH_BETTER = 0.2;
+
 typedef struct {
     op_ctx *ctx;
     model_pairing *p;
@@ -51,6 +55,24 @@ static bool find_unpaired_parts(locator *l, bool *has_open)
            find_unpaired(ctx, &p->b, p->guided, b_paired, b_open, &l->b);
 }
 
+/* Where the values are far apart in any order of axes, the nearest order is chance. Of those that
+ * fit the two shapes, this takes the plainest, unless another makes the values go together much
+ * better. */
+static tensor_pair plainest_pair(const tensor *own, const tensor *other, tensor_pair pair)
+{
+    element_map maps[MOST_MAPS];
+    double best = 0;
+    for (size_t i = 0, count = list_maps(&own->shape, &other->shape, true, maps); i < count; i++) {
+        const value_gap gap = measure_values(own, &maps[i], other);
+        const double together = cosine_similarity(&gap.whole);
+        if (i == 0 || together > best + MUCH_BETTER * (1 - best)) {
+            best = together;
+            pair = (tensor_pair){PAIR_NONE, pair.reference, maps[i], gap};
+        }
+    }
+    return pair;
+}
+
 /* With no measure if the two have different counts. */
 static tensor_pair pair_of(const model_pairing *p, size_t t, size_t reference)
 {
@@ -58,7 +80,10 @@ static tensor_pair pair_of(const model_pairing *p, size_t t, size_t reference)
                  other = side_view(&p->a, p->a.values, reference);
     if (tensor_count(&own) != tensor_count(&other))
         return (tensor_pair){.reference = reference};
-    return closest_pair(&own, reference, &other);
+    const tensor_pair closest = closest_pair(&own, reference, &other);
+    return closest.gap.error < CLEARLY_NEAR * closest.gap.spread
+               ? closest
+               : plainest_pair(&own, &other, closest);
 }
 
 /* A's end that lies most as B's does. An output's is an output. `a->side` stays NULL if there is
@@ -169,7 +194,7 @@ static bool is_rounding(const model_pairing *p, size_t t, const value_gap *gap)
 {
     return gap->count > 0 && gap->broken == 0 &&
            (gap->error <= MAGNIFIED_ROUNDING * gap->spread ||
-            (p->noise[t] > 0 && gap->error <= 0.25 * gap->spread &&
+            (p->noise[t] > 0 && gap->error <= CLEARLY_NEAR * gap->spread &&
              gap_is_noise(p, t, gap, BEYOND_DOUBT)));
 }
 
