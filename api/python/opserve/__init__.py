@@ -3,6 +3,7 @@
 from ._case import Case, Model
 from ._client import Client
 from ._device import bisect, check
+from ._identify import identify
 from ._tensors import Quantization, QuantizedArray, Spec, quantized
 from ._transport import OpserveError
 
@@ -17,5 +18,6 @@ __all__ = [
     "Spec",
     "bisect",
     "check",
+    "identify",
     "quantized",
 ]
