@@ -30,11 +30,18 @@ bool append_probe(op_ctx *ctx, const subject *s, probe_design design, const op_c
     return true;
 }
 
+/* A whole number that is 0 by default is mostly one that a converter works out from the tensors. */
+static bool has_plain_default(const attr_def *attr)
+{
+    return attr->fallback && attr->type != ATTR_TENSOR &&
+           !(attr->type == ATTR_INT && strcmp(attr->fallback, "0") == 0);
+}
+
 static size_t list_default_attributes(const op_def *def, attr_value *values)
 {
     size_t count = 0;
     for (const attr_def *attr = def->attrs; attr && attr->name; attr++)
-        if (attr->fallback && attr->type != ATTR_TENSOR)
+        if (has_plain_default(attr))
             values[count++] = (attr_value){attr->name, VALUE_TEXT, .text = attr->fallback};
     return count;
 }
