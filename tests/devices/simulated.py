@@ -198,7 +198,7 @@ def add(rule, inputs, out, options):
 
 def mean(rule, inputs, out, options):
     x, axes = inputs[0], tuple({axis % len(inputs[0].shape) for axis in inputs[1].values.flat})
-    count = math.prod(x.shape[axis] for axis in axes)
+    count = math.prod(int(x.shape[axis]) for axis in axes)
     multiplier, shift = split(ratio_of(rule, x.scale, 1, out.scale))
     room = count.bit_length() - 1
     parts = (multiplier << room) // count, shift - room
