@@ -10,4 +10,5 @@ endforeach()
 
 add_library(log1pf_loop MODULE ${CMAKE_CURRENT_LIST_DIR}/peers/log1pf_loop.c)
 target_link_libraries(log1pf_loop PRIVATE m)
+set_target_properties(log1pf_loop PROPERTIES C_VISIBILITY_PRESET default)
 add_dependencies(bench_programs log1pf_loop)
