@@ -28,7 +28,7 @@ def live_bytes(described):
     return most
 
 
-def memory_row(name, model, case):
+def memory_row(name, model, case, *flags):
     """Peak resident memory beyond an idle server's and the live tensors, over the file's size."""
     head, tail = binary_form(case | {"model": "m", "parameters": {"binary_data_output": True}})
     headers = {"Inference-Header-Content-Length": len(head)}
@@ -36,7 +36,7 @@ def memory_row(name, model, case):
         baseline = peak_resident(idle.process.pid)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"m{model.suffix}").symlink_to(model)
-        with Server("--models", folder) as server:
+        with Server("--models", folder, *flags) as server:
             for _ in range(3):
                 assert server.post("/api/v1/run", head + tail, headers).status == 200
             peak = peak_resident(server.process.pid)
@@ -51,9 +51,9 @@ def memory_row(name, model, case):
     }
     ratio = (peak - baseline - live_bytes(described)) / model.stat().st_size
     return Row(
-        f"{name}, peak memory beyond live tensors",
+        ", ".join([name, *(f"`{flag}`" for flag in flags)]),
         "times the file",
         [ratio],
-        target=2.5,
+        target=2.2,
         lower_is_better=True,
     )

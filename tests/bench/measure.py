@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "build" / "tests"
 USES_CPU_TIME = bool(os.environ.get("BENCH_CPU_TIME"))
+IS_BRIEF = bool(os.environ.get("BENCH_BRIEF"))  # Only what the manual shows is wanted.
 sys.path += [str(ROOT / "tests" / "frameworks"), str(ROOT / "tests" / "e2e")]
 
 

@@ -7,14 +7,14 @@ from measure import Row, alternate, wanted
 
 TITLE = "Elementwise kernels"
 METHOD = (
-    "One thread executes a prepared plan. Where onnxruntime and TFLite both have the operator, "
+    "One thread executes a prepared plan. Where onnxruntime and LiteRT both have the operator, "
     "both run, and the faster one stands against opserve's operator of the same dialect. Each "
     "side's time for one element is subtracted, so Python's cost of a call does not count. The "
     "size is the widest tensor's, and GB/s counts the bytes read and written. FP32 unless named. "
     "opserve gives the reference kernels' codes, from which XNNPACK's may be a step away."
 )
 ENVIRONMENT = "kernel-peers"
-SIZES = [("128 KiB", 128 << 10, 1.5), ("64 MiB", 64 << 20, 1)]
+SIZES = [("128 KiB", 128 << 10, 1), ("64 MiB", 64 << 20, 1)]
 CHANNELS = 32
 
 random = np.random.default_rng(1)

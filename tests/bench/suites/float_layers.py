@@ -7,7 +7,7 @@ METHOD = (
     "One thread executes a prepared plan. onnxruntime has its weights as constants and all its "
     "optimizations on; alone in a graph, a Conv includes its changes of layout."
 )
-ENVIRONMENT = "onnx"
+ENVIRONMENT = "kernel-peers"
 
 # Input size, input channels, output channels, kernel, stride, groups.
 CONVOLUTIONS = {

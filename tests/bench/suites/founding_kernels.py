@@ -6,7 +6,7 @@ from measure import PROGRAMS, Row, alternate, timed, wanted
 
 TITLE = "Kernels against memory and plain C"
 METHOD = "One thread executes a prepared plan. GB/s counts the bytes read and written."
-ENVIRONMENT = "tflite"
+ENVIRONMENT = "kernel-peers"
 LARGE = 16 << 20
 
 random = np.random.default_rng(1)

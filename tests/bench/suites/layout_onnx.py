@@ -7,7 +7,7 @@ METHOD = (
     "One thread executes a prepared FP32 plan, on shapes of MiniLM (128 tokens) and ResNet-18. "
     "GB/s counts the bytes of the input, or for Gather of the output."
 )
-ENVIRONMENT = "onnx"
+ENVIRONMENT = "kernel-peers"
 TOKENS = [1, 128, 384]
 
 random = np.random.default_rng(1)

@@ -7,7 +7,7 @@ METHOD = (
     "One thread executes a prepared plan, on shapes of MobileNetV2 and ResNet-18. "
     "GB/s counts the input's bytes."
 )
-ENVIRONMENT = "tflite"
+ENVIRONMENT = "kernel-peers"
 CODES = {"scale": 0.05, "zero_point": -9}
 WINDOW = {"padding": "SAME", "filter_height": 3, "filter_width": 3, "stride_h": 2, "stride_w": 2}
 WHOLE = {"padding": "VALID", "filter_height": 7, "filter_width": 7, "stride_h": 1, "stride_w": 1}

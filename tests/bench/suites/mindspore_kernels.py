@@ -7,7 +7,7 @@ METHOD = (
     "One thread executes a prepared plan, beside the nearest single TFLite operator. In cache is "
     "65,536 elements, and 64 MiB counts FP32 ones. INT8 results may be a step apart."
 )
-ENVIRONMENT = "tflite"
+ENVIRONMENT = "kernel-peers"
 SIZES = {"in cache": ((1, 32, 32, 64), 1.2), "64 MiB": ((4, 256, 256, 64), 0.9)}
 
 

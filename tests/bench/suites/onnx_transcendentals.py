@@ -8,7 +8,7 @@ METHOD = (
     "One thread, 65,536 elements from -8 to 8 (Log, and the base of Pow: their magnitudes). The "
     "notes give each side's worst error on those, against FP64."
 )
-ENVIRONMENT = "onnx"
+ENVIRONMENT = "kernel-peers"
 
 EXACT = SMOOTH | {
     "Elu": lambda x: np.where(x < 0, np.expm1(x), x),

@@ -7,7 +7,7 @@ METHOD = (
     "One thread executes a prepared plan with the reference kernels' bits, which are checked; "
     "XNNPACK's may be one step away. A layer is named by its input's size and its channels."
 )
-ENVIRONMENT = "tflite"
+ENVIRONMENT = "kernel-peers"
 
 # Operator, input size, input channels, output channels, kernel, stride, activation.
 NETWORKS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import servers
-from measure import Row, wanted
+from measure import IS_BRIEF, Row, wanted
 from onnx import TensorProto, helper
 
 TITLE = "Serving"
@@ -34,6 +34,8 @@ PEERS = [
 ]
 SMALL_FLAGS = [("--always-pool",), ("--loops", CORES)]
 LARGE_FLAGS = [("--connection-buffer", "512K"), ("--connection-buffer", "512K", "--loops", CORES)]
+if IS_BRIEF:  # The other peers are slower, and take long to install.
+    PEERS, SMALL_FLAGS, LARGE_FLAGS, ROUNDS = PEERS[:2], [], [], 7
 
 random = np.random.default_rng(1)
 
@@ -90,7 +92,7 @@ def loaded_rows(folder, opserve, echo, peers):
     if wanted(name := "6-element JSON, 32 connections"):
         take = partial(sample, folder, small, False, 32, lambda rate, _: rate)
         yield from throughput_rows(
-            name, "requests/s", take, opserve, echo, peers, SMALL_FLAGS, (4, 0.6)
+            name, "requests/s", take, opserve, echo, peers, SMALL_FLAGS, (4, 0.55)
         )
     if wanted(name := "6-element JSON, p99 on one connection"):
         ours, *rest = sample(folder, small, False, 1, lambda _, p99: p99 * 1e6, [opserve, *peers])
