@@ -21,3 +21,5 @@ bool xnnpack_takes_product(const op_node *node);
 bool xnnpack_product_plan(op_ctx *ctx, const op_node *node, op_plan *plan, rounding_mode rounding);
 
 bool xnnpack_takes_quantize(const op_node *node);
+
+bool xnnpack_takes_pool(const op_node *node);

@@ -1,5 +1,7 @@
 #include "ops/arithmetics/xnnpack/layers.h"
 
+#include <stdlib.h>
+
 #include "ops/arithmetics/ratios.h"
 
 static bool takes_weights(const op_node *node)
@@ -8,6 +10,10 @@ static bool takes_weights(const op_node *node)
     const tensor *filter = &node->in[1];
     if (filter->dtype == DT_I4)
         return kind == FULLY_CONNECTED && filter->shape.dims[1] % 2 == 0;
+    if (filter->dtype == DT_I2)
+        return filter->shape.dims[1] % 4 == 0 &&
+               (int64_t)filter->quant.count == size_on(filter, 0) &&
+               layer_input_type(node) == node->out[0].dtype;
     if (is_hybrid_layer(node))
         return kind != DEPTHWISE_CONV && filter->dtype == DT_I8;
     return node->out[0].dtype == layer_input_type(node);
@@ -94,6 +100,21 @@ static bool plan_hybrid(op_ctx *ctx, const op_node *node, op_plan *plan,
     return plan_hybrid_layer(ctx, node, plan, &recipe);
 }
 
+/* Narrow weights are held in the high bits of a byte, and the bias is shifted to match. One bit is
+ * left for the products. */
+static bool check_shifted_bias(op_ctx *ctx, const op_node *node)
+{
+    const tensor *bias = &node->in[layer_bias_port(FULLY_CONNECTED)];
+    const int bits = 30 - (8 - (int)dtype_bits(node->in[1].dtype));
+    for (size_t i = 0; tensor_is_present(bias) && i < tensor_count(bias); i++)
+        if (llabs(tensor_integer(bias, i)) >> bits != 0)
+            return fail(ctx, ERR_UNSUPPORTED, "/arithmetic",
+                        "element %zu of the bias is past 2^%d, where XNNPACK's sums of %s weights "
+                        "can overflow; give another arithmetic",
+                        i, bits, dtype_name(node->in[1].dtype));
+    return true;
+}
+
 bool xnnpack_layer_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
                         const xnnpack_layer_rules *rules)
 {
@@ -101,8 +122,8 @@ bool xnnpack_layer_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
         return refuse_layer_arithmetic(ctx, node, "without a bias, which the delegate requires");
     if (is_hybrid_layer(node))
         return plan_hybrid(ctx, node, plan, rules);
-    if (node->in[1].dtype == DT_I4)
-        return refuse_layer_arithmetic(ctx, node, "on INT8 input with INT4 weights");
     const op_node own = with_ratios_in(node, RATIO_FLOAT);
-    return plan_layer(ctx, &own, plan, &rules->on_codes);
+    const bool has_narrow_weights = dtype_bits(node->in[1].dtype) < 8;
+    return plan_layer(ctx, &own, plan, &rules->on_codes) &&
+           (!has_narrow_weights || plan_with_check(ctx, plan, check_shifted_bias));
 }

@@ -85,11 +85,11 @@ def quotient_shifts_too_far(d):
     return (exponent - (np.frexp(b)[1] - 1) - headroom < -31) & is_zero
 
 
-@explains("tflite", "LEAKY_RELU", "PRELU")
+@explains("tflite litert", "LEAKY_RELU", "PRELU")
 def avx512_compares_with_zero(d):
     """XNNPACK's AVX-512 kernel passes -0 and negative subnormals on; AVX2's multiplies them."""
     x = d.inputs[0]
-    if d.arithmetic != "xnnpack" or x.dtype != np.float32:
+    if not d.arithmetic.endswith("xnnpack") or x.dtype != np.float32:
         return False
     return np.signbit(x) & (abs(x) < np.finfo(np.float32).tiny) & d.gives(x)
 

@@ -5,13 +5,13 @@
 enum { ROW_ALIGNMENT = 4, HELIUM_CHANNEL_BLOCK = 124 };
 
 /* Helium has a kernel for a window that slides along one row, as in a 1-D convolution. */
-static bool has_row_kernel(const op_node *node)
+static bool slides_along_one_row(const op_node *node)
 {
     const window_axis rows = layer_axis(node, LAYER_HEIGHT),
                       columns = layer_axis(node, LAYER_WIDTH);
     const bool is_pointwise = columns.kernel == 1 && rows.dilation == 1;
     return has_int8(node) && rows.input == 1 && rows.kernel == 1 && columns.dilation == 1 &&
-           !is_pointwise && columns.stride * size_on(node->in, 3) % ROW_ALIGNMENT == 0;
+           !is_pointwise;
 }
 
 static int64_t windows_in(int64_t padding, const window_axis *axis)
@@ -20,10 +20,12 @@ static int64_t windows_in(int64_t padding, const window_axis *axis)
 }
 
 /* That kernel takes the windows in three runs: those in the left padding, the whole ones, and those
- * in the right padding. */
+ * in the right padding. It leaves unaligned strides to the general kernel. */
 static bool miscounts_row_padding(const op_node *node)
 {
     const window_axis a = layer_axis(node, LAYER_WIDTH);
+    if (a.stride * size_on(node->in, 3) % ROW_ALIGNMENT != 0)
+        return false;
     const int64_t unread = a.input - 1 - window_source(&a, a.output - 1, a.kernel - 1);
     const int64_t right_windows = windows_in(a.after, &a);
     const bool runs_overlap = windows_in(a.before, &a) + right_windows > a.output;
@@ -37,13 +39,12 @@ static bool miscounts_row_padding(const op_node *node)
     return (a.after - 1) % a.stride != 0 || (a.after > a.before && right_windows < a.after);
 }
 
-static const char row_defect[] =
-    "for Helium gets the end of a 1-D convolution wrong at this stride and width";
-
 static const char *convolution_defect(const op_node *node)
 {
     if (!has_groups(node))
-        return has_row_kernel(node) && miscounts_row_padding(node) ? row_defect : NULL;
+        return slides_along_one_row(node) && miscounts_row_padding(node)
+                   ? "for Helium gets the end of a 1-D convolution wrong at this stride and width"
+                   : NULL;
     if (has_int16(node) || node->in[1].dtype == DT_I4)
         return "for INT16 input or INT4 weights ignores groups, and reads past the filter";
     return layer_bias_type(node) == DT_NONE
@@ -76,10 +77,10 @@ static const char *depthwise_defect(const op_node *node)
     if (has_int8(node) && has_fast_kernel && channels > HELIUM_CHANNEL_BLOCK &&
         layer_bias_type(node) == DT_NONE)
         return "for Helium reads a bias for over 124 channels, though none is given";
-    /* Helium runs this as a CONV_2D. */
-    const bool is_plain_convolution = channels == 1 && output_channels > 1;
-    return is_plain_convolution && has_row_kernel(node) && miscounts_row_padding(node) ? row_defect
-                                                                                       : NULL;
+    /* Helium runs this as a CONV_2D, and Micro asks for its buffer without giving the stride. */
+    if (channels == 1 && output_channels > 1 && slides_along_one_row(node))
+        return "for Helium can overrun its buffer on one row of one channel";
+    return NULL;
 }
 
 static bool has_depthwise_defect(const op_node *node)

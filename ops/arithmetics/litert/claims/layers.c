@@ -1,7 +1,7 @@
 #include "ops/arithmetics/litert/kernels.h"
 #include "ops/dialects/tflite/shared/layer.h"
 
-static bool infer_layer(op_ctx *ctx, op_node *node)
+bool litert_infer_layer(op_ctx *ctx, op_node *node)
 {
     layer_rules rules = usual_layer_rules(node);
     const dtype input = layer_input_type(node);
@@ -24,11 +24,11 @@ bool litert_fully_connected_plan(op_ctx *ctx, const op_node *node, op_plan *plan
 }
 
 const op_claim litert_layers_claims[] = {
-    {"tflite.BATCH_MATMUL", .infer = infer_layer},
-    {"tflite.CONV_2D", .infer = infer_layer},
-    {"tflite.DEPTHWISE_CONV_2D", .infer = infer_layer},
+    {"tflite.BATCH_MATMUL", .infer = litert_infer_layer},
+    {"tflite.CONV_2D", .infer = litert_infer_layer},
+    {"tflite.DEPTHWISE_CONV_2D", .infer = litert_infer_layer},
     {"tflite.FULLY_CONNECTED", .types[TYPE_U] = ON_F32 | TFLITE_CODES | INT4_WEIGHTS | INT2_WEIGHTS,
-     .infer = infer_layer, .prepare = litert_fully_connected_plan},
-    {"tflite.TRANSPOSE_CONV", .infer = infer_layer},
+     .infer = litert_infer_layer, .prepare = litert_fully_connected_plan},
+    {"tflite.TRANSPOSE_CONV", .infer = litert_infer_layer},
     {0},
 };

@@ -17,7 +17,7 @@ static bool prepare_div(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_claim litert_optimized_departures_claims[] = {
     {"tflite.BATCH_MATMUL", .prepare = prepare_as_defined},
     {"tflite.DIV", .takes = has_codes, .prepare = prepare_div},
-    {"tflite.FULLY_CONNECTED", .takes = is_left_to_reference,
+    {"tflite.FULLY_CONNECTED", .infer = litert_infer_layer, .takes = is_left_to_reference,
      .prepare = litert_fully_connected_plan},
     {"tflite.LEAKY_RELU", .takes = has_int16, .prepare = prepare_as_defined},
     {0},

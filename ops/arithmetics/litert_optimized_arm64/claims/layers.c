@@ -40,20 +40,33 @@ static bool suits_3x3_kernel(const window_axis *axis, const window_axis *other)
            (axis->before == 0 ? stays_inside : axis->input > 1 || other->input == 1);
 }
 
-/* UINT8 has a kernel for the usual 3 by 3 windows, which sends ties upward in both roundings. */
+/* 8-bit codes have kernels for the usual 3 by 3 windows. */
 static bool takes_depthwise(const op_node *node)
 {
     const window_axis rows = layer_axis(node, LAYER_HEIGHT),
                       columns = layer_axis(node, LAYER_WIDTH);
     const int64_t channels = size_on(&node->in[0], 3);
-    return layer_input_type(node) == DT_U8 && layer_bias_type(node) != DT_NONE &&
+    return has_bytes(node) && layer_bias_type(node) != DT_NONE &&
            channels == size_on(&node->out[0], 3) &&
            (size_t)channels % vector_lanes(node, DT_I16) == 0 &&
            suits_3x3_kernel(&rows, &columns) && suits_3x3_kernel(&columns, &rows);
 }
 
+static bool has_ratio_of_one_or_more(const op_node *node)
+{
+    const double over_output = (double)tensor_scale(&node->in[0]) / tensor_scale(&node->out[0]);
+    for (size_t channel = 0; channel < node->in[1].quant.count; channel++)
+        if (channel_scale(&node->in[1], channel) * over_output >= 1)
+            return true;
+    return false;
+}
+
+/* They send ties upward in both roundings. */
 static bool prepare_depthwise(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (has_int8(node) && has_ratio_of_one_or_more(node))
+        return refuse_layer_arithmetic(
+            ctx, node, "with a ratio of 1 or more, where the 3 by 3 kernel loses low bits");
     layer_rounding how = usual_layer_rounding(node);
     how.rounding = ROUND_DOUBLE_UP;
     return plan_layer(ctx, node, plan, &how);

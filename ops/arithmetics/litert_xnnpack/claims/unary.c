@@ -1,7 +1,10 @@
 /* This XNNPACK sends ties to even wherever it quantizes a float, and has roots at infinity. */
+#include <math.h>
+
 #include "ops/arithmetics/takes.h"
 #include "ops/arithmetics/xnnpack/kernels.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/transcendental.h"
 
 static bool takes_codes(const op_node *node)
 {
@@ -34,10 +37,19 @@ static bool prepare_sqrt(op_ctx *ctx, const op_node *node, op_plan *plan)
                          &(elementwise_spec){.kernel = KERNEL(ctx->isa, square_root)});
 }
 
+/* A Newton step refines its estimate, which makes NaN of an infinite one. */
+UNARY_ROW(reciprocal_root_row, NO_ARGS, float, float, x == 0 ? NAN : 1 / sqrtf(x))
+
 static bool prepare_rsqrt(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    static const row_kernel kernel = {{[DT_F32] = reciprocal_root_row}};
+    return flushing_plan(ctx, node, plan, FUSED_NONE, &(elementwise_spec){.kernel = &kernel});
+}
+
+static bool prepare_log(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
     return flushing_plan(ctx, node, plan, FUSED_NONE,
-                         &(elementwise_spec){.kernel = KERNEL(ctx->isa, reciprocal_root)});
+                         &(elementwise_spec){.kernel = KERNEL(ctx->isa, logarithm)});
 }
 
 static bool prepare_sum(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -60,7 +72,7 @@ static bool infer_log(op_ctx *ctx, op_node *node)
 
 const op_claim litert_xnnpack_unary_claims[] = {
     {"tflite.ELU", .takes = takes_codes, .prepare = prepare_elu},
-    {"tflite.LOG", .infer = infer_log},
+    {"tflite.LOG", .infer = infer_log, .takes = xnnpack_takes_floats, .prepare = prepare_log},
     {"tflite.LOGISTIC", .takes = takes_codes, .prepare = prepare_logistic},
     {"tflite.MEAN", .takes = xnnpack_takes_mean, .prepare = prepare_mean},
     {"tflite.ROUND", .takes = has_halves, .prepare = prepare_round},

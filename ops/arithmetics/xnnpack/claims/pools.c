@@ -1,7 +1,7 @@
-#include "ops/arithmetics/xnnpack/delegate.h"
+#include "ops/arithmetics/xnnpack/kernels.h"
 #include "ops/dialects/tflite/shared/pool.h"
 
-static bool takes_pool(const op_node *node)
+bool xnnpack_takes_pool(const op_node *node)
 {
     const pool_options *o = node->attrs;
     return xnnpack_takes_fused(node, o->fused_activation_function) &&
@@ -39,7 +39,7 @@ static bool prepare_maximum(op_ctx *ctx, const op_node *node, op_plan *plan)
 }
 
 const op_claim xnnpack_pools_claims[] = {
-    {"tflite.AVERAGE_POOL_2D", .takes = takes_pool, .prepare = prepare_average},
-    {"tflite.MAX_POOL_2D", .takes = takes_pool, .prepare = prepare_maximum},
+    {"tflite.AVERAGE_POOL_2D", .takes = xnnpack_takes_pool, .prepare = prepare_average},
+    {"tflite.MAX_POOL_2D", .takes = xnnpack_takes_pool, .prepare = prepare_maximum},
     {0},
 };
