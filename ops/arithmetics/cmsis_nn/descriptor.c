@@ -16,5 +16,4 @@ const arithmetic_def cmsis_nn_arithmetic = {
     .shares_claims = true,
     .order = 51,
     .popularity = 9,
-    .precision = RATIO_DOUBLE,
 };

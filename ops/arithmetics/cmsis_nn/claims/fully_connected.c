@@ -1,6 +1,4 @@
-/* FULLY_CONNECTED and BATCH_MATMUL. */
 #include "ops/arithmetics/cmsis_nn/defects.h"
-#include "ops/arithmetics/ratios.h"
 #include "ops/dialects/tflite/shared/layer.h"
 
 static bool check_int16(op_ctx *ctx, const op_node *node)
@@ -16,24 +14,16 @@ static bool check_int16(op_ctx *ctx, const op_node *node)
     return require_symmetric_int16(ctx, node);
 }
 
-/* INT16 is always rounded as a 64-bit sum. This version of Micro multiplies the input's scale by a
- * lone scale of the weights in FP32. */
-static bool prepare_product(op_ctx *ctx, const op_node *node, op_plan *plan)
+/* INT16 is always rounded as a 64-bit sum. */
+static bool prepare_fully_connected(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     layer_rounding how = usual_layer_rounding(node);
     how.sums_in_64_bits = has_int16(node);
-    const op_node own = with_ratios_in(node, how.precision);
-    return plan_layer(ctx, &own, plan, &how);
-}
-
-static bool prepare_fully_connected(op_ctx *ctx, const op_node *node, op_plan *plan)
-{
     return require_symmetric_filter(ctx, &node->in[1]) &&
-           (!has_int16(node) || check_int16(ctx, node)) && prepare_product(ctx, node, plan);
+           (!has_int16(node) || check_int16(ctx, node)) && plan_layer(ctx, node, plan, &how);
 }
 
-const op_claim cmsis_nn_matrices_claims[] = {
-    {"tflite.BATCH_MATMUL", .takes = has_codes, .prepare = prepare_product},
+const op_claim cmsis_nn_fully_connected_claims[] = {
     {"tflite.FULLY_CONNECTED", .takes = has_codes, .prepare = prepare_fully_connected},
     {0},
 };
