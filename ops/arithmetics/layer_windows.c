@@ -27,3 +27,11 @@ bool is_reversible(const op_node *node)
     return layer_axis(node, LAYER_HEIGHT).output == size_on(input, LAYER_HEIGHT) &&
            layer_axis(node, LAYER_WIDTH).output == size_on(input, LAYER_WIDTH);
 }
+
+bool misstates_multiplier(const op_node *node)
+{
+    if (layer_kind_of(node) != DEPTHWISE_CONV || !node_has_attr(node, "depth_multiplier"))
+        return false;
+    const int64_t stated = ((const layer_attrs *)node->attrs)->depth_multiplier;
+    return stated != size_on(&node->out[0], 3) / size_on(&node->in[0], 3);
+}

@@ -23,3 +23,7 @@ static inline bool has_groups(const op_node *node)
 /* Whether a convolution of TRANSPOSE_CONV's output would have the size of its input. The reference
  * kernel takes an input of any size; the faster ones assume this one. */
 bool is_reversible(const op_node *node);
+
+/* Whether DEPTHWISE_CONV_2D states another depth_multiplier than its shapes imply, 0 included.
+ * TensorFlow Lite's built-in kernels go by the shapes, but others believe it. */
+bool misstates_multiplier(const op_node *node);

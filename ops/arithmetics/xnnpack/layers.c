@@ -31,9 +31,18 @@ static bool takes_transposed_window(const op_node *node)
     return is_reversible(node) && !(has_gaps && is_padded_same(node));
 }
 
+/* The delegate checks no more of a depth_multiplier than this before it takes the node. */
+static bool multiplier_divides_channels(const op_node *node)
+{
+    const int64_t stated = ((const layer_attrs *)node->attrs)->depth_multiplier;
+    return stated > 0 && size_on(&node->out[0], 3) % stated == 0;
+}
+
 bool xnnpack_takes_layer(const op_node *node)
 {
     if (layer_kind_of(node) == TRANSPOSE_CONV && !takes_transposed_window(node))
+        return false;
+    if (misstates_multiplier(node) && !multiplier_divides_channels(node))
         return false;
     return layer_input_type(node) != DT_I16 && layer_activation(node) <= FUSED_RELU6 &&
            takes_weights(node);
@@ -120,6 +129,9 @@ bool xnnpack_layer_plan(op_ctx *ctx, const op_node *node, op_plan *plan,
 {
     if (layer_kind_of(node) == DEPTHWISE_CONV && layer_bias_type(node) == DT_NONE)
         return refuse_layer_arithmetic(ctx, node, "without a bias, which the delegate requires");
+    if (misstates_multiplier(node))
+        return refuse_layer_arithmetic(
+            ctx, node, "when depth_multiplier is not that of the shapes, which it believes");
     if (is_hybrid_layer(node))
         return plan_hybrid(ctx, node, plan, rules);
     const op_node own = with_ratios_in(node, RATIO_FLOAT);

@@ -1,5 +1,5 @@
+#include "ops/arithmetics/layer_windows.h"
 #include "ops/arithmetics/micro/datatypes.h"
-#include "ops/dialects/tflite/shared/layer.h"
 
 /* The bias's datatype decides, not quantized_bias_type; but TRANSPOSE_CONV has only 64 bits. */
 static bool sums_in_64_bits(const op_node *node)
@@ -37,6 +37,9 @@ static bool infer_layer(op_ctx *ctx, op_node *node)
 
 static bool prepare_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (misstates_multiplier(node))
+        return refuse_layer_arithmetic(ctx, node,
+                                       "when depth_multiplier is not that of the shapes");
     layer_rounding how = usual_layer_rounding(node);
     how.sums_in_64_bits = sums_in_64_bits(node);
     return plan_layer(ctx, node, plan, &how);
