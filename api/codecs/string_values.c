@@ -62,21 +62,20 @@ const char *string_as_json(op_ctx *ctx, byte_span text)
     return ctx_check_memory(ctx) ? json : NULL;
 }
 
-bool strings_from_text(op_ctx *ctx, byte_span text, bool is_word, tensor *t, shape *found)
+bool strings_from_text(op_ctx *ctx, byte_span text, tensor *t, shape *found)
 {
-    const char separator = is_word ? ',' : '\n';
     text = span_without_bom(text);
-    size_t count = is_word || (text.size > 0 && !span_ends_with(text, "\n"));
+    size_t count = text.size > 0 && !span_ends_with(text, "\n");
     for (size_t i = 0; i < text.size; i++)
-        count += text.bytes[i] == separator;
+        count += text.bytes[i] == '\n';
     *found = (shape){1, {(int64_t)count}};
     if (!(t->data = ctx_alloc(ctx, count, dtype_size(DT_BYTES))))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const char *end = text.size > 0 ? memchr(text.bytes, separator, text.size) : NULL;
+        const char *end = text.size > 0 ? memchr(text.bytes, '\n', text.size) : NULL;
         byte_span own = {text.bytes, end ? (size_t)(end - text.bytes) : text.size};
         text = span_after(text, own.size + (end != NULL));
-        own.size -= !is_word && span_ends_with(own, "\r");
+        own.size -= span_ends_with(own, "\r");
         if (!element_set_string(ctx, t->data, i, own))
             return false;
     }

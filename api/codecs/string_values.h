@@ -11,9 +11,8 @@ bool string_from_json(op_ctx *ctx, byte_span json, const tensor *t, size_t index
 /* NULL on failure. */
 const char *string_as_json(op_ctx *ctx, byte_span text);
 
-/* Text has one string a line. With `is_word`, commas part them instead. Sets t->data and `found`.
- */
-bool strings_from_text(op_ctx *ctx, byte_span text, bool is_word, tensor *t, shape *found);
+/* Text has one string a line. Sets t->data and `found`. */
+bool strings_from_text(op_ctx *ctx, byte_span text, tensor *t, shape *found);
 bool strings_write_text(byte_chain *out, const tensor *t);
 
 /* Raw bytes are those of the inference protocol: each string after its size, a UINT32. */

@@ -1,6 +1,7 @@
 #include "api/codecs/text_dump.h"
 
 #include "api/codecs/complex_values.h"
+#include "api/codecs/json_data.h"
 #include "api/codecs/number.h"
 #include "api/codecs/raw.h"
 #include "api/codecs/string_values.h"
@@ -142,6 +143,19 @@ static bool read_values(op_ctx *ctx, const text_dump *dump, const dump_layout *l
     return is_read;
 }
 
+/* A word may be a JSON list. */
+static bool read_strings(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found)
+{
+    const byte_span text = dump->text;
+    if (!dump->is_word || !span_starts_with(text, "["))
+        return strings_from_text(ctx, text, t, found);
+    const json_document document = {.text = text.bytes, .end = span_end(text), .first_line = 1};
+    json_cut cut = {text.bytes, span_end(text), .is_data = true};
+    for (size_t i = 0; i < text.size; i++)
+        cut.commas += text.bytes[i] == ',';
+    return json_data_read(ctx, &document, &cut, t, found);
+}
+
 static bool read_complex(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found, phrase *note)
 {
     text_dump of_parts = *dump;
@@ -160,7 +174,7 @@ bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found,
                          "the text is UTF-16, as PowerShell's > writes it; save it as UTF-8, as "
                          "with Out-File -Encoding utf8");
     if (t->dtype == DT_BYTES)
-        return strings_from_text(ctx, dump->text, dump->is_word, t, found);
+        return read_strings(ctx, dump, t, found);
     if (t->dtype == DT_C64)
         return read_complex(ctx, dump, t, found, note);
     const dump_layout layout = find_layout(dump);

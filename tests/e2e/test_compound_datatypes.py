@@ -130,3 +130,11 @@ def test_compare_complex_by_the_modulus(server):
     assert reply["outputs"][0]["mismatches"] == 1
     assert reply["outputs"][0]["max_abs_error"] == pytest.approx(0.5)
     assert reply["outputs"][0]["first"][0]["expected"] == [3, 4]
+
+
+def test_strings_as_a_word():
+    flatten = ["run", "tflite.RESHAPE", "new_shape=-1", "input.datatype=BYTES"]
+    done = cli(*flatten, 'input=[["a,b"], ["c]"]]')
+    assert json.loads(done.stdout)["outputs"][0]["data"] == ["a,b", "c]"]
+    for damaged in '["a"', '["a', '["a",]', '["a"]x', '[{"hex"', "[":
+        assert cli(*flatten, f"input={damaged}").returncode == 2, damaged
