@@ -7,7 +7,8 @@
 static op_tolerance model_tolerance(dtype type)
 {
     double room = dtype_in(type, ON_F16 | ON_BF16) ? 1e-2 : 1e-4;
-    return dtype_in(type, ON_FLOATS) ? (op_tolerance)WITHIN(room, room) : (op_tolerance){0};
+    return dtype_in(type, ON_FLOATS | ON_C64) ? (op_tolerance)WITHIN(room, room)
+                                              : (op_tolerance){0};
 }
 
 /* An absolute tolerance hides every error in a tensor of tiny numbers. */

@@ -22,6 +22,10 @@ bool tflite_infer_cast(op_ctx *ctx, op_node *node)
     if (node->out[0].dtype == DT_NONE && node_has_attr(node, "out_data_type"))
         node->out[0].dtype =
             dtype_from_name(type_names[((const cast_options *)node->attrs)->out_data_type]);
+    const tensor *out = &node->out[0];
+    if (dtype_in(node->in[0].dtype, ON_NARROW) && !dtype_in(out->dtype, DT_BIT(DT_NONE) | ON_F32))
+        return fail_datatype(ctx, out, "%s can be cast only to FP32; give that",
+                             dtype_name(node->in[0].dtype));
     return infer_like_input(ctx, node);
 }
 
@@ -30,10 +34,10 @@ bool tflite_prepare_cast(op_ctx *ctx, const op_node *node, op_plan *plan)
     const dtype from = node->in[0].dtype, to = node->out[0].dtype;
     if (from == DT_C64 || to == DT_C64)
         return complex_cast_plan(ctx, node, plan, tflite_prepare_cast);
-    if (from == to || !dtype_in(to, ON_F16 | ON_BF16))
+    if (from == to || !(dtype_in(from, ON_NARROW) || dtype_in(to, ON_F16 | ON_BF16)))
         return cast_plan(ctx, node, plan);
-    const elementwise_spec spec = {.row = KERNEL(ctx->isa, convert)->rows[from][DT_F32],
-                                   .result_lane = DT_F32};
+    const elementwise_spec spec = {
+        .row = KERNEL(ctx->isa, convert)->rows[dtype_carrier(from)][DT_F32], .result_lane = DT_F32};
     return elementwise_plan(ctx, node, plan, &spec);
 }
 

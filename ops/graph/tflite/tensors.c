@@ -10,9 +10,11 @@ enum { TYPES_IN_CIRCLE = 18 };
 /* By their numbers. A RESOURCE, 13, is the handle of a variable or a table: an INT32, as in the
  * runtime. */
 static const dtype types[] = {
-    [0] = DT_F32,  [1] = DT_F16,  [2] = DT_I32,  [3] = DT_U8,  [4] = DT_I64,   [5] = DT_BYTES,
-    [6] = DT_BOOL, [7] = DT_I16,  [8] = DT_C64,  [9] = DT_I8,  [10] = DT_F64,  [12] = DT_U64,
-    [13] = DT_I32, [15] = DT_U32, [16] = DT_U16, [17] = DT_I4, [18] = DT_BF16, [19] = DT_I2,
+    [0] = DT_F32,     [1] = DT_F16,   [2] = DT_I32,  [3] = DT_U8,   [4] = DT_I64,
+    [5] = DT_BYTES,   [6] = DT_BOOL,  [7] = DT_I16,  [8] = DT_C64,  [9] = DT_I8,
+    [10] = DT_F64,    [12] = DT_U64,  [13] = DT_I32, [15] = DT_U32, [16] = DT_U16,
+    [17] = DT_I4,     [18] = DT_BF16, [19] = DT_I2,  [20] = DT_U4,  [21] = DT_F8E4M3FN,
+    [22] = DT_F8E5M2,
 };
 
 int tflite_type_number(dtype type, bool is_circle)

@@ -55,7 +55,7 @@ def stored_bytes(array):
         return np.frombuffer(
             np.int32([array.size, *ends]).tobytes() + b"".join(array.flat), np.uint8
         )
-    if array.dtype not in (ml_dtypes.int4, ml_dtypes.int2):
+    if array.dtype not in (ml_dtypes.int4, ml_dtypes.uint4, ml_dtypes.int2):
         return np.frombuffer(array.tobytes(), np.uint8)
     width = ml_dtypes.iinfo(array.dtype).bits
     codes = array.astype(np.int8).view(np.uint8).reshape(-1, 1)

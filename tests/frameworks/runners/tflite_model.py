@@ -63,7 +63,9 @@ def varying_positions(case):
     )
     if op in ALL_INPUTS_FED and not is_hybrid:
         return list(range(len(case["inputs"])))
-    if op == "densify":
+    if op == "densify" or (
+        op == "cast" and datatype_of(case["inputs"][0])[-4:] in ("INT4", "INT2")
+    ):
         return []
     return [DATA_POSITIONS.get(op, 0), *tflite_layers.state_positions(case)]
 

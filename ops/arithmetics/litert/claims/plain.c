@@ -7,7 +7,7 @@
 #include "ops/dialects/tflite/shared/plain.h"
 #include "ops/kernels/arithmetic.h"
 
-enum { COMPARED = TFLITE_NUMBERS | ON_F16 };
+enum { COMPARED = TFLITE_NUMBERS | ON_F16, CASTS = (ON_ALL & ~ON_U64) | ON_C64 };
 
 static bool prepare_not_equal(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
@@ -55,7 +55,8 @@ static bool prepare_sign(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_claim litert_plain_claims[] = {
     {"tflite.ATAN2", .types = {ON_IEEE_FLOATS}},
     {"tflite.BITWISE_XOR"},
-    {"tflite.CAST", .takes = makes_integers_of_floats, .prepare = prepare_saturating_cast},
+    {"tflite.CAST", .types = {CASTS | DT_BIT(DT_I4) | DT_BIT(DT_U4) | DT_BIT(DT_I2), CASTS},
+     .takes = makes_integers_of_floats, .prepare = prepare_saturating_cast},
     {"tflite.CEIL"},
     {"tflite.COS", .types = {ON_F32 | ON_F16}},
     {"tflite.EQUAL", .types = {COMPARED | ON_BOOL | ON_BYTES}, .takes = has_codes,
