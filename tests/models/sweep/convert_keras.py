@@ -75,8 +75,16 @@ def convert(model: keras.Model, form: str) -> bytes:
         converter.inference_input_type = converter.inference_output_type = codes
     if form == "16x8":
         wide = tf.lite.OpsSet.EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8
-        converter.target_spec.supported_ops = [wide]
+        # An operator without that form, such as HARD_SWISH, stays in FP32.
+        converter.target_spec.supported_ops = [wide, tf.lite.OpsSet.TFLITE_BUILTINS]
     return bytes(converter.convert())
+
+
+def save(path: Path, model: bytes) -> None:
+    """A file that is there is whole."""
+    partial = path.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(model)
+    partial.rename(path)
 
 
 def main(folder: Path) -> None:
@@ -85,9 +93,7 @@ def main(folder: Path) -> None:
             path = folder / f"{name}_{form}.tflite"
             if not path.exists():
                 keras.utils.set_random_seed(1)
-                partial = path.with_suffix(f".{os.getpid()}")
-                partial.write_bytes(convert(build(form in ("int8", "16x8")), form))
-                partial.rename(path)
+                save(path, convert(build(form in ("int8", "16x8")), form))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import flatbuffers
 import numpy as np
 
 STEPS = 3
@@ -23,6 +24,8 @@ Tensors = dict[str, np.ndarray]
 
 def draw(rng: np.random.Generator, details: dict[str, Any]) -> np.ndarray:
     shape, dtype = (STEPS, *details["shape"]), details["dtype"]
+    if dtype is np.bytes_:
+        return np.char.mod(b"w%d", rng.integers(0, 7, shape))
     if np.issubdtype(dtype, np.floating):
         return rng.uniform(-1, 1, shape).astype(dtype)
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
@@ -67,8 +70,13 @@ def run_litert(model: Path, stem: Path, resolver: str, keeps_all: bool) -> list[
         for details, array in zip(inputs, arrays, strict=True):
             interpreter.set_tensor(details["index"], array)
         interpreter.invoke()
-        steps.append({f"#{index}": interpreter.get_tensor(index) for index in wanted})
+        steps.append({f"#{index}": read_tensor(interpreter, index) for index in wanted})
     return steps
+
+
+def read_tensor(interpreter: Any, index: int) -> np.ndarray:
+    array: np.ndarray = interpreter.get_tensor(index)
+    return array.astype(bytes) if array.dtype == object else array
 
 
 def is_loop(schema: Any, operator: Any) -> bool:
@@ -80,6 +88,22 @@ def record_litert(arithmetic: str, resolver: str, model: Path, stem: Path) -> No
         np.savez(f"{stem}.{arithmetic}.npz", **run_litert(model, stem, resolver, keeps_all=True)[0])
     steps = run_litert(model, stem, resolver, keeps_all=False)
     np.savez(f"{stem}.steps-{arithmetic}.npz", **stacked(steps))
+
+
+def record_inner_tensors(model: Path, stem: Path) -> None:
+    """XNNPACK shows only a model's outputs, so this makes every computed tensor one."""
+    schema = importlib.import_module("ai_edge_litert.schema_py_generated")
+    whole = schema.ModelT.InitFromPackedBuf(model.read_bytes(), 0)
+    graph = whole.subgraphs[0]
+    computed = list(graph.inputs)
+    for op in graph.operators:
+        computed += list(op.outputs) if set(op.inputs) & set(computed) else []
+    graph.outputs = computed[len(graph.inputs) :]
+    builder = flatbuffers.Builder()
+    builder.Finish(whole.Pack(builder), file_identifier=b"TFL3")
+    opened = Path(f"{stem}.opened.tflite")
+    opened.write_bytes(builder.Output())
+    np.savez(f"{stem}.litert-xnnpack.npz", **run_litert(opened, stem, "BUILTIN", False)[0])
 
 
 def record_micro(model: Path, stem: Path) -> None:
@@ -106,6 +130,7 @@ RECORDERS: dict[str, Callable[[Path, Path], None]] = {
         record_litert, "litert-optimized", "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
     ),
     "litert-xnnpack": partial(record_litert, "litert-xnnpack", "BUILTIN"),
+    "inside-xnnpack": record_inner_tensors,
     "micro": record_micro,
 }
 
@@ -115,7 +140,7 @@ def main(arithmetics: list[str], folder: Path, models: list[Path]) -> None:
         try:
             RECORDERS[arithmetic](model, folder / model.stem)
         except (RuntimeError, ValueError) as error:
-            print(f"{arithmetic} refuses {model.name}: {error}")
+            print(f"{arithmetic} refuses {model.name}: {str(error)[:300]}")
 
 
 if __name__ == "__main__":
