@@ -60,7 +60,8 @@ def count_wrong(model, device, profile, seeds=(101, 102)):
         for seed in seeds:
             rng = np.random.default_rng(seed)
             inputs = {
-                t["name"]: rng.integers(-128, 128, t["shape"], np.int8) for t in described["inputs"]
+                t["name"]: rng.integers(-128, 128, np.abs(t["shape"]), np.int8)  # -1 is a batch
+                for t in described["inputs"]
             }
             save_arrays(Path(folder, "in.npz"), inputs)
             ours = run_opserve(folder, model, f"{folder}/in.npz", f"profile=@{folder}/profile.json")

@@ -227,9 +227,25 @@ static void restart(search *x)
     }
 }
 
+/* A device that is no runtime is described best by its own choices, and not by a runtime that
+ * happens to share one of them. */
+static void prefer_the_reference(search *x)
+{
+    if (!x->best.is_custom || !x->best.base || x->best.base == &reference_arithmetic)
+        return;
+    search plain = *x;
+    plain.best.base = &reference_arithmetic;
+    plain.errors = count_errors(x, &plain.best, SIZE_MAX);
+    improve_choice(&plain, choose_rounding);
+    improve_choice(&plain, choose_precision);
+    if (plain.errors <= x->errors)
+        *x = plain;
+}
+
 /* Drops each override that makes no difference. */
 static void simplify(search *x)
 {
+    prefer_the_reference(x);
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         op_arithmetic plainer;
         if (x->best.is_custom && vary(x->subject, choices[i], 0, &x->best, &plainer) &&
