@@ -1,12 +1,15 @@
 #include "server/devices/bisection.h"
 
-#include "api/codecs/reply.h"
+#include <string.h>
 
 /* After so many cuts that the device does not run, the search goes on with what it knows. */
 enum { MOST_UNTOLD_CUTS = 4 };
 
 /* Parts grow a node at a time up to this size, which most fusions have, and then double. */
 enum { USUAL_FUSION = 4 };
+
+/* Trying a part without each of its nodes takes a run for each. */
+enum { LARGEST_THINNED_PART = 12 };
 
 typedef struct {
     test_bench *bench;
@@ -93,71 +96,85 @@ static bool find_failing_start(search *s, const part_trial *whole, bracket *b)
     return nodes && close_bracket(s, b);
 }
 
-/* The nodes of a part, in the order in which they join a smaller one. */
-typedef struct {
-    size_t *nodes, count;
-    size_t *readers; /* by place in `nodes`: the place of the node through which it joined */
-    bool *has_joined;
-} node_order;
-
-static void join(const search *s, node_order *order, size_t node, size_t reader)
-{
-    if (node == NOWHERE || order->has_joined[node] || s->is_constant[node])
-        return;
-    order->has_joined[node] = true;
-    order->readers[order->count] = reader;
-    order->nodes[order->count++] = node;
-}
-
-/* First the wrong tensor's writer and the part's last node, then what they read from, the nearest
- * first, and then the rest. */
-static bool order_by_distance(const search *s, const part_trial *failing, size_t last,
-                              node_order *order)
+/* The nodes of a failing part in the order in which they join a smaller one: the wrong tensor's
+ * writer and the part's last node, then all that those need, and then the rest, each from the end.
+ * NULL on failure. */
+static size_t *joining_order(const search *s, const part_trial *failing, size_t last, size_t *count)
 {
     const graph *g = s->graph;
-    *order = (node_order){ctx_alloc(s->ctx, g->node_count, sizeof(size_t)), 0,
-                          ctx_alloc(s->ctx, g->node_count, sizeof(size_t)),
-                          ctx_zeroed(s->ctx, g->node_count, sizeof(bool))};
-    if (!order->nodes || !order->readers || !order->has_joined)
-        return false;
-    join(s, order, failing->writer, NOWHERE);
-    join(s, order, last, NOWHERE);
-    for (size_t place = 0; place < order->count; place++) {
-        const graph_node *node = &g->nodes[order->nodes[place]];
+    size_t *order = ctx_alloc(s->ctx, g->node_count, sizeof *order);
+    bool *is_needed = ctx_zeroed(s->ctx, g->node_count, sizeof(bool));
+    if (!order || !is_needed)
+        return NULL;
+    *count = 0;
+    order[(*count)++] = failing->writer;
+    if (last != failing->writer)
+        order[(*count)++] = last;
+    is_needed[failing->writer] = is_needed[last] = true;
+    for (size_t index = g->node_count; index-- > 0;) {
+        const graph_node *node = &g->nodes[index];
+        if (!is_needed[index] || s->is_constant[index])
+            continue;
+        if (index != failing->writer && index != last)
+            order[(*count)++] = index;
         for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
-            join(s, order, *t == NOWHERE ? NOWHERE : g->tensors[*t].producer, place);
+            if (*t != NOWHERE && g->tensors[*t].producer != NOWHERE)
+                is_needed[g->tensors[*t].producer] = true;
     }
     for (size_t index = g->node_count; index-- > 0;)
-        if (failing->part.nodes[index])
-            join(s, order, index, NOWHERE);
+        if (failing->part.nodes[index] && !is_needed[index] && !s->is_constant[index])
+            order[(*count)++] = index;
+    return order;
+}
+
+/* Whether each node is read by the one before it in the list, and by no other there. */
+static bool is_chain(const graph *g, const size_t *nodes, size_t count)
+{
+    for (size_t reader = 0; reader < count; reader++) {
+        const graph_node *node = &g->nodes[nodes[reader]];
+        for (size_t writer = 1; writer < count; writer++) {
+            bool reads = false;
+            for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
+                reads |= *t != NOWHERE && g->tensors[*t].producer == nodes[writer];
+            if (reads != (writer == reader + 1))
+                return false;
+        }
+    }
     return true;
 }
 
-/* The node that joined last is needed. Of the others, perhaps only those that lead from it. */
-static bool drop_side_branches(search *s, const node_order *order, bracket *b)
+/* The nodes that joined first and last are needed, and so is each link of a chain. Where there are
+ * branches, the part is tried without each of the others. `nodes` is the bracket's list. */
+static bool drop_bystanders(search *s, size_t *nodes, bracket *b)
 {
-    size_t *path = ctx_alloc(s->ctx, b->wrong, sizeof *path), count = 0;
-    size_t place = b->wrong - 1;
-    for (; path && place != NOWHERE && place > 0; place = order->readers[place])
-        path[count++] = order->nodes[place];
-    if (!path)
-        return false;
-    path[count++] = order->nodes[0];
-    part_trial trial = {.result = TRIAL_UNTOLD};
-    if (count < b->wrong && !try_list(s, path, count, &trial))
-        return false;
-    b->failing = trial.result == TRIAL_WRONG ? trial : b->failing;
+    if (b->wrong > LARGEST_THINNED_PART || is_chain(s->graph, nodes, b->wrong))
+        return true;
+    size_t rest[LARGEST_THINNED_PART];
+    for (size_t place = 1; place + 1 < b->wrong;) {
+        for (size_t i = 0; i + 1 < b->wrong; i++)
+            rest[i] = nodes[i < place ? i : i + 1];
+        part_trial trial;
+        if (!try_list(s, rest, b->wrong - 1, &trial))
+            return false;
+        if (trial.result != TRIAL_WRONG) {
+            place++;
+            continue;
+        }
+        b->failing = trial;
+        memcpy(nodes, rest, --b->wrong * sizeof *nodes);
+    }
     return true;
 }
 
 /* Grows a part from the end of a failing start, until it fails too. */
 static bool shrink_from_the_front(search *s, const bracket *start, bisection *found)
 {
-    node_order order;
-    if (!order_by_distance(s, &start->failing, start->nodes[start->wrong - 1], &order))
+    size_t total;
+    size_t *order = joining_order(s, &start->failing, start->nodes[start->wrong - 1], &total);
+    if (!order)
         return false;
     /* Where every tensor was right, no node can be wrong alone. */
-    bracket b = {order.nodes, found->vanishes ? 1 : 0, order.count, start->failing};
+    bracket b = {order, found->vanishes ? 1 : 0, total, start->failing};
     size_t untold = 0;
     for (size_t count = b.right + 1; count < b.wrong && untold < MOST_UNTOLD_CUTS;) {
         bool is_told;
@@ -166,7 +183,7 @@ static bool shrink_from_the_front(search *s, const bracket *start, bisection *fo
         untold += !is_told;
         count = count < USUAL_FUSION ? count + 1 : 2 * count;
     }
-    if (untold == 0 && !(close_bracket(s, &b) && drop_side_branches(s, &order, &b)))
+    if (untold == 0 && !(close_bracket(s, &b) && drop_bystanders(s, order, &b)))
         return false;
     found->evidence = found->smallest = b.failing;
     found->kind = b.wrong == 1 ? FOUND_NODE : b.right == 0 ? FOUND_UNCONFIRMED : FOUND_PART;

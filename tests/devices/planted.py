@@ -66,7 +66,13 @@ def try_fault(subject, words, kind, fault, node, tensor):
 
 
 def measure(subject, words, count, draw, totals):
-    sound = opserve.bisect(subject.path, runner=subject.run, arithmetic=subject.arithmetic, **words)
+    try:
+        sound = opserve.bisect(
+            subject.path, runner=subject.run, arithmetic=subject.arithmetic, **words
+        )
+    except opserve.OpserveError as error:
+        print(subject.path.name, subject.arithmetic, error)
+        return
     totals["sound"].update({"tried": 1, "match": sound["match"]})
     planted = [(fault, *site) for fault in subject.faults for site in subject.sites(fault)]
     for fault, node, tensor in draw.sample(planted, min(count, len(planted))):

@@ -113,6 +113,14 @@ def test_a_branch_that_has_no_part_in_a_fusion_is_left_out(tmp_path):
     assert reply["part"]["nodes"] == [0, 2]
 
 
+def test_a_tensor_with_two_readers_needs_just_those(tmp_path):
+    names = ["x", "first", "a", "b", "c", "d"]
+    nodes = [node("Neg", names[i], names[i + 1]) for i in range(5)]
+    model = Model(tmp_path, X, *nodes, node("Sub", "a d", "y")).path
+    reply = opserve.bisect(model, X, runner=Device("a", hidden=["a"]))
+    assert reply["part"]["nodes"] == [1, 2, 5]
+
+
 def test_a_fault_that_does_not_reach_the_outputs_is_found(tmp_path):
     model = Model(tmp_path, X, node("Neg", "x", "a"), node("Abs", "a", "y")).path
     reply = opserve.bisect(model, X, runner=Device("a"))
