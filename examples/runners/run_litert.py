@@ -30,6 +30,8 @@ def run(model: Path, inputs: Arrays, kernels: str = "default") -> Arrays:
     except (ValueError, RuntimeError) as error:
         raise NotImplementedError(error) from None
     for details, array in fed:
+        if array.dtype.kind == "V":  # how a .npz file holds BF16
+            array = array.view(details["dtype"])
         if array.size > 0:
             interpreter.set_tensor(details["index"], array)
     interpreter.invoke()

@@ -39,11 +39,13 @@ NO_KERNEL = re.compile(
 
 
 NOT_IN_NUMPY = re.compile(r"BF16|FP\dE.*|U?INT[24]|SEQUENCE|OPTIONAL|BYTES")
-# It has no valid opset 18 of the first, expands the second for FP32 alone, and takes no plain
-# tensor for an optional before opset 18. No file of such a case could pass.
+# What ONNX's checker says of cases that no file could state to its liking.
 CHECKERS_OWN = re.compile(
-    "GroupNormalization is deprecated|MeanVarianceNormalization.*inconsistent type"
-    "|op_type:Optional(Has|Get)Element.*unsupported type"
+    "GroupNormalization is deprecated"  # before opset 21, in its only version
+    "|MeanVarianceNormalization.*inconsistent type"  # it expands that for FP32 alone
+    "|op_type:Optional(Has|Get)Element.*(unsupported |optional-)type"  # a plain tensor, too early
+    "|op_type:Pad.*axes. Expected:int64"  # though the schema allows INT32
+    "|No Op registered for SimplifiedLayerNormalization"  # onnxruntime's, in ONNX's domain
 )
 FAULTS = "unwritten", "invalid", "misread", "wrong"
 
