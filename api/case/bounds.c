@@ -13,9 +13,11 @@ bool set_bound(op_ctx *ctx, json_t *root, const char *name, json_t *value)
     if (!json_field(root, "tolerance"))
         json_object_set_new(root, "tolerance", json_object());
     /* If it is no object, reading the case will say so. */
-    json_t *tolerance = json_object_get(root, "tolerance");
+    json_t *tolerance = as_tolerance(json_object_get(root, "tolerance"));
+    json_object_set(root, "tolerance", tolerance);
     json_object_del(tolerance, "ulp");
     json_object_set(tolerance, name, value);
+    json_object_del(root, name);
     return ctx_check_memory(ctx);
 }
 

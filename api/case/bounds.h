@@ -5,7 +5,8 @@
 
 bool is_bound_word(const char *name);
 
-/* Sets that key in the tolerance of a case's JSON, in place of any `ulp`. */
+/* Sets that key in the tolerance of a case's JSON, in place of any `ulp` and of the same key at
+ * the top of the case. */
 bool set_bound(op_ctx *ctx, json_t *root, const char *name, json_t *value);
 
 /* The same for a case that was read already, from the word's text. */

@@ -70,11 +70,26 @@ static bool load_input(op_ctx *ctx, case_tensor *t, value_need need)
                       t->tensor.path);
 }
 
+/* Python's lists and numbers arrive as attributes, and some of ONNX's attributes became inputs. */
+static bool check_no_input_is_attribute(op_ctx *ctx, const op_def *def, const op_call *call)
+{
+    for (const attr_value *attr = call->attrs; attr < call->attrs + call->attr_count; attr++)
+        if (port_position(def->inputs, attr->name) != SIZE_MAX &&
+            !attr_find(def->attrs, attr->name))
+            return fail_attribute(ctx, attr->name,
+                                  "there is no attribute %s, but an input of that name; give it "
+                                  "among the inputs, in Python as an array",
+                                  quoted(attr->name).text);
+    return true;
+}
+
 static bool bind_tensors(op_ctx *ctx, api_case *c, value_need need, case_call *result)
 {
     const op_def *def = registry_version(result->op, c->opset);
     def = def ? def : result->op->versions;
     op_call *call = &result->call;
+    if (!check_no_input_is_attribute(ctx, def, call))
+        return false;
     case_tensor **inputs = arrange(ctx, def->inputs, c->inputs, &call->input_count);
     result->outputs = inputs ? arrange(ctx, def->outputs, c->outputs, &call->output_count) : NULL;
     if (!result->outputs)

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "api/case/bare_tensors.h"
 #include "api/case/profile.h"
+#include "api/case/shorthand.h"
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
 
@@ -126,6 +128,13 @@ bool read_tolerance(op_ctx *ctx, json_t *object, op_tolerance *tolerance)
     const char *path = "/tolerance";
     int64_t ulps = 0;
     bool by_terms = false;
+    object = as_tolerance(object);
+    if (json_is_number(object))
+        return fail(ctx, ERR_MALFORMED, path,
+                    "the tolerance %g could be absolute or relative; write atol=%g or rtol=%g, "
+                    "which in JSON is {\"atol\": %g}",
+                    json_number_value(object), json_number_value(object), json_number_value(object),
+                    json_number_value(object));
     if (!json_check_keys(ctx, object, path, NAMES("ulp", "rtol", "atol", "by_terms")) ||
         !json_read_bool(ctx, object, path, "by_terms", &by_terms) ||
         !json_read_integer(ctx, object, path, "ulp", 0, INT64_MAX, &ulps))
@@ -172,17 +181,25 @@ static bool read_case_profile(op_ctx *ctx, const json_document *document, api_ca
     return true;
 }
 
+static bool check_keys(op_ctx *ctx, json_t *root)
+{
+    return json_check_keys(ctx, root, "",
+                           NAMES("op", "inputs", "attributes", "outputs", "parameters",
+                                 "arithmetic", "opset", "model", "node", "arithmetics", "profile",
+                                 "tolerance", "index", "error", "cause", "id", "source", "note",
+                                 "notes", "steps", "step", "turn", "signature", "reference", "seed",
+                                 "strict", "dump_names")) ||
+           explain_stray_attribute(ctx, root);
+}
+
 bool case_read(op_ctx *ctx, const json_document *document, byte_span binary, api_case *c)
 {
-    json_t *root = document->root;
-    *c = (api_case){.root = root};
-    if (!json_check_keys(ctx, root, "",
-                         NAMES("op", "inputs", "attributes", "outputs", "parameters", "arithmetic",
-                               "opset", "model", "node", "arithmetics", "profile", "tolerance",
-                               "index", "error", "cause", "id", "source", "note", "notes", "steps",
-                               "step", "turn", "signature", "reference", "seed", "strict",
-                               "dump_names")) ||
-        !read_settings(ctx, root, c) || !read_case_profile(ctx, document, c) ||
+    *c = (api_case){.root = document->root};
+    if (!wrap_bare_tensors(ctx, &document))
+        return false;
+    json_t *root = c->root = document->root;
+    if (!spell_out_case(ctx, root) || !check_keys(ctx, root) || !read_settings(ctx, root, c) ||
+        !read_case_profile(ctx, document, c) ||
         !read_attributes(ctx, document, json_field(root, "attributes"), &c->attrs,
                          &c->attr_count) ||
         !read_tensors(ctx, document, "inputs", &binary, &c->inputs, &c->input_count) ||

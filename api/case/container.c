@@ -1,5 +1,6 @@
 #include "api/case/container.h"
 
+#include "api/case/datatype_names.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/span.h"
 #include "ops/core/attribute.h"
@@ -17,7 +18,7 @@ static bool read_held(op_ctx *ctx, const char *text, tensor *t)
     const char *copy = ctx_string(ctx, name.bytes, name.size);
     if (!copy)
         return false;
-    t->held.dtype = dtype_from_name(copy);
+    t->held.dtype = dtype_from_spelling(copy);
     return t->held.dtype != DT_NONE ||
            fail_key(ctx, ERR_UNSUPPORTED, t->path, "of",
                     "of is %s; give a datatype such as FP32 or, for an optional, SEQUENCE<FP32>",

@@ -1,7 +1,9 @@
 #include "api/case/form.h"
 
 #include "api/case/bounds.h"
+#include "api/case/datatype_names.h"
 #include "api/case/form_builder.h"
+#include "api/case/shorthand.h"
 #include "api/case/word.h"
 #include "api/codecs/growth.h"
 #include "api/codecs/json_fields.h"
@@ -110,6 +112,16 @@ static bool take_reference_file(form_builder *b, const form_part *part)
     return true;
 }
 
+/* Such as dtype=int8, which would otherwise be taken for a tensor's file. */
+static bool is_datatype_for_model(const form_builder *b, const form_part *part)
+{
+    if (b->slots.def || part->file_name || part->json ||
+        strcmp(usual_key(part->name), "datatype") != 0)
+        return false;
+    const char *text = ctx_string(b->ctx, part->value.bytes, part->value.size);
+    return text && dtype_from_spelling(text) != DT_NONE;
+}
+
 static bool take_part(form_builder *b, form_part *part)
 {
     const char *const *properties = NAMES("scale", "zero_point", "axis", "block_size", "datatype",
@@ -120,6 +132,11 @@ static bool take_part(form_builder *b, form_part *part)
         return take_reference_file(b, part);
     if (may_be_model_key(b, part))
         return take_model_word(b, part);
+    if (is_datatype_for_model(b, part))
+        return fail(b->ctx, ERR_MALFORMED, "",
+                    "a model states its tensors' datatypes; leave %s out, or for a dump in "
+                    "another datatype write NAME.datatype=",
+                    quoted(part->name).text);
     if (strcmp(part->name, "tensors") == 0)
         return form_take_archive(b, part);
     const op_def *def = b->slots.def;
@@ -129,7 +146,7 @@ static bool take_part(form_builder *b, form_part *part)
         return form_take_bound(b, part);
     const char *dot = strrchr(part->name, '.');
     /* A model's tensor may be named norm.scale, so there a file always holds a tensor. */
-    if (dot && is_among(dot + 1, properties) && (def || !looks_like_file(b, part)))
+    if (dot && is_among(usual_key(dot + 1), properties) && (def || !looks_like_file(b, part)))
         return form_take_property(b, part, dot + 1);
     if (slots_know(&b->slots, part->name) || looks_like_file(b, part))
         return form_take_tensor(b, part);

@@ -1,3 +1,4 @@
+#include "api/case/bare_tensors.h"
 #include "api/case/bounds.h"
 #include "api/case/form_builder.h"
 #include "api/case/word.h"
@@ -70,6 +71,8 @@ static bool read_document(form_builder *b)
             (is_case(part) && !json_document_read(b->api, part->value, 1, document)))
             return false;
     }
+    if (!wrap_bare_tensors(b->ctx, &b->document))
+        return false;
     b->root = b->document->root;
     return ctx_check_memory(b->ctx) &&
            (json_is_object(b->root) ||

@@ -1,5 +1,6 @@
 #include "api/case/call.h"
 #include "api/case/form_builder.h"
+#include "api/case/shorthand.h"
 #include "api/case/word.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/span.h"
@@ -157,6 +158,7 @@ bool form_take_property(form_builder *b, form_part *part, const char *key)
     tensor_slot *slot = name ? slot_named(&b->slots, name) : NULL;
     if (!slot || !form_open_text(b, part))
         return false;
+    key = usual_key(key);
     if (strcmp(key, "format") == 0)
         return take_format(b, part, slot);
     if (strcmp(key, "pattern") == 0)

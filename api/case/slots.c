@@ -1,6 +1,7 @@
 #include "api/case/slots.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "api/case/call.h"
 #include "api/codecs/json_fields.h"
@@ -60,6 +61,28 @@ bool slots_start(op_ctx *ctx, json_t *root, const op_def *def, case_slots *slots
     return ctx_check_memory(ctx);
 }
 
+/* The one port that has this name in another letter case, or else the only input as `x` or `input`.
+ */
+static bool find_port_loosely(const case_slots *slots, const char *name, place *port)
+{
+    if (!slots->def || attr_find(slots->def->attrs, name))
+        return false;
+    size_t matches = 0;
+    for (size_t side = 0; side < 2; side++) {
+        const port_def *ports = ports_of(slots, side);
+        for (size_t i = 0; i < port_count(ports); i++) {
+            if (strcasecmp(ports[i].name, name) == 0) {
+                *port = (place){side, i};
+                matches++;
+            }
+        }
+    }
+    if (matches > 0)
+        return matches == 1;
+    *port = (place){false, 0};
+    return port_count(slots->def->inputs) == 1 && is_among(name, NAMES("x", "X", "input"));
+}
+
 /* `output` is the first output, whatever its framework calls it. */
 static bool find_port(const case_slots *slots, const char *name, place *port)
 {
@@ -68,7 +91,8 @@ static bool find_port(const case_slots *slots, const char *name, place *port)
         *port = (place){true, port_position(ports_of(slots, true), name)};
     if (port->index == SIZE_MAX && slots->def && strcmp(name, "output") == 0)
         port->index = 0;
-    return port->index <= LAST_POSITION;
+    return port->index == SIZE_MAX ? find_port_loosely(slots, name, port)
+                                   : port->index <= LAST_POSITION;
 }
 
 bool slots_know(const case_slots *slots, const char *name)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/case/case.h"
+#include "api/case/datatype_names.h"
 #include "api/case/write.h"
 #include "api/codecs/json_fields.h"
 
@@ -14,7 +15,7 @@ static bool read_datatypes(op_ctx *ctx, const json_t *root, const char *key, dty
     for (size_t i = 0; i < count; i++) {
         const char *name =
             json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
-        dtype type = name ? dtype_from_name(name) : DT_NONE;
+        dtype type = name ? dtype_from_spelling(name) : DT_NONE;
         if (type == DT_NONE)
             return fail_key(ctx, name ? ERR_DATATYPE : ERR_MALFORMED, "", key,
                             "%s is no datatype; give some of %s", name ? quoted(name).text : "that",

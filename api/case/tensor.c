@@ -5,6 +5,8 @@
 #include <strings.h>
 
 #include "api/case/container.h"
+#include "api/case/datatype_names.h"
+#include "api/case/shorthand.h"
 #include "api/codecs/json_data.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/raw.h"
@@ -17,12 +19,12 @@ enum { UNKNOWN_RANK_MARK = -2 };
 
 bool read_datatype(op_ctx *ctx, const char *name, tensor *t)
 {
-    t->dtype = dtype_from_name(name);
+    t->dtype = dtype_from_spelling(name);
     for (dtype type = DT_SEQUENCE; t->dtype == DT_NONE && type <= DT_OPTIONAL; type++)
         t->dtype = strcasecmp(name, dtype_name(type)) == 0 ? type : DT_NONE;
     return t->dtype != DT_NONE || fail_key(ctx, ERR_UNSUPPORTED, t->path, "datatype",
                                            "opserve has no datatype %s; give %s", quoted(name).text,
-                                           dtypes_phrase(ON_ALL | ON_NARROW | ON_COMPOUND).text);
+                                           dtypes_phrase(dtypes_meant_by(name)).text);
 }
 
 bool read_shape(op_ctx *ctx, const json_t *list, const char *path, const char *key, shape *s)
@@ -216,7 +218,8 @@ bool case_tensor_read(op_ctx *ctx, const json_document *document, json_t *object
     if (t->is_null)
         return true;
     const char *datatype = NULL;
-    if (!json_check_keys(ctx, object, path,
+    if (!spell_out_tensor(ctx, object, path) ||
+        !json_check_keys(ctx, object, path,
                          NAMES("datatype", "shape", "data", "name", "quantization", "parameters",
                                "min_shape", "max_shape", "of", "items")) ||
         !json_read_text(ctx, object, path, "name", &t->tensor.name) ||

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "api/codecs/json_document.h"
+#include "api/codecs/json_fields.h"
 #include "api/codecs/span.h"
 #include "ops/core/phrase.h"
 
@@ -94,7 +95,8 @@ json_t *word_as_any(api_ctx *api, const char *name, byte_span text)
 
 json_t *as_tolerance(json_t *value)
 {
-    return json_is_number(value) ? json_pack("{so}", "ulp", value) : value;
+    int64_t ulps;
+    return json_whole_number(value, &ulps) ? json_pack("{sO}", "ulp", value) : value;
 }
 
 size_t word_as_index(const char *text)

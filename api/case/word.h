@@ -15,7 +15,7 @@ json_t *word_as_numbers(op_ctx *ctx, const char *name, byte_span text, bool is_s
 /* JSON if it starts with a brace or bracket, numbers if it holds nothing else, or a string. */
 json_t *word_as_any(api_ctx *api, const char *name, byte_span text);
 
-/* Turns a bare number into {"ulp": n}, and leaves any other value as it is. */
+/* Turns a bare whole number into {"ulp": n}, and leaves any other value as it is. */
 json_t *as_tolerance(json_t *value);
 
 /* The number that a text of digits alone spells; SIZE_MAX for any other, or a larger one. */

@@ -126,13 +126,32 @@ size_t name_distance(const char *a, const char *b)
     return row[y_length];
 }
 
+static bool has_letters_of(const char *name, const char *other)
+{
+    for (; *other; other++)
+        if (!strchr(name, *other))
+            return false;
+    return true;
+}
+
+/* Short words that are two edits apart are seldom slips, as scale and shape are not, unless one
+ * only lacks or swaps letters of the other. */
+static bool is_near(const char *name, const char *other, size_t distance)
+{
+    const size_t length = strnlen(name, NAME_LIMIT);
+    if (distance <= 1 || distance <= length / 4)
+        return true;
+    return distance <= 1 + length / 3 &&
+           (has_letters_of(name, other) || has_letters_of(other, name));
+}
+
 phrase suggestion(const char *name, const char *const *names)
 {
     const char *nearest = NULL;
-    size_t count = 0, best = 2 + strnlen(name, NAME_LIMIT) / 3;
+    size_t count = 0, best = SIZE_MAX;
     for (; names[count]; count++) {
         size_t distance = name_distance(name, names[count]);
-        if (distance < best) {
+        if (distance < best && is_near(name, names[count], distance)) {
             best = distance;
             nearest = names[count];
         }

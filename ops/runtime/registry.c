@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/runtime/operator_advice.h"
 #include "ops/runtime/versions.h"
 
 #define OPERATOR(dialect, file)                                                                    \
@@ -19,8 +20,6 @@ static op_entry entries[] = {
 #include "generated/operators.inc"
 #undef OPERATOR
 };
-
-enum { MAX_SUGGESTIONS = 5, SHORTEST_PART = 4 };
 
 /* A name too long for the key matches nothing: no entry's key fills it. */
 static void fold(const char *name, char *key, size_t size)
@@ -93,30 +92,6 @@ const op_entry *registry_at(size_t index)
     return &indexed_entries()[index];
 }
 
-/* The operators whose bare names are nearest to that of `name`, if any is near. A name that
- * contains it is near. */
-static phrase nearest_operators(const char *name)
-{
-    const char *dot = strrchr(name, '.'), *bare = dot ? dot + 1 : name;
-    const char *nearest[MAX_SUGGESTIONS];
-    size_t count = 0, best = 1 + strnlen(bare, sizeof entries->key) / 3;
-    for (const op_entry *op = entries; op < entries + COUNT_OF(entries); op++) {
-        size_t distance = name_distance(bare, op->versions->name);
-        if (distance > 1 && strlen(bare) >= SHORTEST_PART && strcasestr(op->versions->name, bare))
-            distance = 1;
-        if (distance < best) {
-            best = distance;
-            count = 0;
-        }
-        if (distance == best && count < MAX_SUGGESTIONS)
-            nearest[count++] = op->name;
-    }
-    phrase p = {0};
-    for (size_t i = 0; i < count; i++)
-        phrase_add_item(&p, i, count, "or", nearest[i]);
-    return p;
-}
-
 static bool is_spelt_so_by_some_dialect(const char *bare)
 {
     for (const op_entry *op = entries; op < entries + COUNT_OF(entries); op++)
@@ -168,19 +143,14 @@ const op_entry *registry_find(op_ctx *ctx, const char *name)
     bool is_foreign = is_bare && is_spelt_so_by_some_dialect(name);
     if (op && !is_foreign)
         return op;
-    phrase nearest = nearest_operators(name);
     if (is_foreign)
         error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL,
                   "a name without a dialect means one of opserve's %s operators, and none "
                   "is spelt %s; the dialects' rules differ, so write %s",
-                  bare_dialect->name, quoted(name).text, nearest.text);
-    else if (*nearest.text)
-        error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL, "there is no operator %s; did you mean %s?",
-                  quoted(name).text, nearest.text);
+                  bare_dialect->name, quoted(name).text, operators_for_job(name, NULL).text);
     else
-        error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL,
-                  "there is no operator %s; `opserve ops` and /api/v1/ops list them",
-                  quoted(name).text);
+        error_set(ctx, ERR_UNKNOWN_OP, "/op", NULL, "there is no operator %s%s", quoted(name).text,
+                  operator_advice(name).text);
     return NULL;
 }
 

@@ -254,8 +254,8 @@ def test_replies_are_written_as_python_writes_them(server):
 
 
 def test_a_value_in_place_of_an_object_is_shown_the_keys(server):
-    assert_refused(post_data(server, "INT8", "[1]", ', "tolerance": 1'), "malformed", '{"ulp"')
-    reply = server.post("/api/v1/run", {"op": "Log1p", "inputs": [[1, 2]]})
+    assert_refused(post_data(server, "INT8", "[1]", ', "tolerance": "1"'), "malformed", '{"ulp"')
+    reply = server.post("/api/v1/run", {"op": "Log1p", "inputs": ["x"]})
     assert_refused(reply, "malformed", "/inputs/0", '"data"')
 
 
