@@ -25,9 +25,8 @@ const op_def onnx_scatter_elements[] = ONNX_VERSIONS(
     .meaning = "scatter_elements", .types[TYPE_U].accepted = ON_I32 | ON_I64,
     .attrs = ATTRS(indexing_attrs, AXIS),
     .notes = "A negative index counts from the end, and one out of range is refused. Updates are "
-             "applied in order, so of two for one place the later stays. "
-             "max and min give NaN if either side is NaN. The reduction mean is lacking, and so is "
-             "any reduction of BOOL, FP16 or BF16.",
+             "applied in order, so of two for one place the later stays. max and min give NaN if "
+             "either side is NaN. mean counts the element itself too; it rounds integers down.",
     .verified = ONNX_VERIFIED, .inputs = PORTS({"data"}, {"indices", TYPE_U}, {"updates"}),
     .outputs = PORTS({"output"}), .infer = infer_scatter_elements,
     .prepare = prepare_scatter_elements, .propose = propose_scatter_elements);

@@ -36,8 +36,7 @@ const op_def onnx_scatter_nd[] = ONNX_VERSIONS(
     .summary = "data, with updates in the slices whose first coordinates are the rows of indices.",
     .meaning = "scatter_nd_into", .types[TYPE_U].accepted = ON_I64,
     .notes = "A negative index counts from the end, and one out of range is refused. Updates are "
-             "applied in order, so of two for one place the later stays. "
-             "max and min give NaN if either side is NaN. The reduction mean is lacking, and so is "
-             "any reduction of BOOL, FP16 or BF16.",
+             "applied in order, so of two for one place the later stays. max and min give NaN if "
+             "either side is NaN. mean counts the element itself too; it rounds integers down.",
     .verified = ONNX_VERIFIED, .inputs = PORTS({"data"}, {"indices", TYPE_U}, {"updates"}),
     .outputs = PORTS({"output"}), .infer = infer, .prepare = prepare, .propose = propose);

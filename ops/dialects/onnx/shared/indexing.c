@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "ops/core/cancel.h"
+#include "ops/dialects/onnx/shared/scatter_reductions.h"
 #include "ops/families/axes.h"
-#include "ops/kernels/arithmetic.h"
 
 enum { DATA, INDICES, UPDATES };
 
@@ -179,24 +179,23 @@ bool check_updates(op_ctx *ctx, const op_node *node, const shape *wanted)
 bool onnx_scatter_plan(op_ctx *ctx, const op_node *node, op_plan *plan, size_t length,
                        block_finder *find)
 {
-    const row_kernel *const kernels[COMBINE_MEAN + 1] = {
-        [COMBINE_ADD] = KERNEL(ctx->isa, add),
-        [COMBINE_MUL] = KERNEL(ctx->isa, multiply),
-        [COMBINE_MAXIMUM] = KERNEL(ctx->isa, maximum),
-        [COMBINE_MINIMUM] = KERNEL(ctx->isa, minimum)};
+    const tensor *data = &node->in[DATA];
     const int reduction =
         node->def->attrs ? ((const indexing_attrs *)node->attrs)->reduction : COMBINE_NONE;
-    const row_kernel *combine = kernels[reduction];
-    if (reduction != COMBINE_NONE && (!combine || !combine->on[node->in[DATA].dtype]))
-        return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", "reduction",
-                        "opserve lacks the reduction mean, and any reduction of BOOL, FP16 or "
-                        "BF16; give another");
-    const scatter_spec spec = {.start = move_whole(&node->in[DATA].shape),
-                               .updates = UPDATES,
-                               .count = length > 0 ? tensor_count(&node->in[UPDATES]) / length : 0,
-                               .length = length,
-                               .find = find,
-                               .combine = combine};
+    const dtype_set combinable =
+        ON_INTEGERS | ON_FLOATS | (reduction == COMBINE_MEAN ? 0 : ON_BOOL);
+    if (reduction != COMBINE_NONE && !dtype_in(data->dtype, combinable))
+        return fail_datatype(ctx, data, "data is %s, which this reduction cannot combine; give %s",
+                             dtype_name(data->dtype), dtypes_phrase(combinable).text);
+    scatter_spec spec = {.start = move_whole(&data->shape),
+                         .updates = UPDATES,
+                         .count = length > 0 ? tensor_count(&node->in[UPDATES]) / length : 0,
+                         .length = length,
+                         .find = find};
+    if (reduction == COMBINE_MEAN)
+        return scatter_mean_plan(ctx, plan, &spec);
+    if (reduction != COMBINE_NONE)
+        spec.combine = scatter_combiner(ctx->isa, reduction, data->dtype);
     return scatter_plan(ctx, node, plan, &spec);
 }
 
