@@ -295,7 +295,10 @@ static void propose(op_draft *draft)
     draft_input(draft, PAST_VALUE, SHAPE_OF(s.batch, s.key_heads, s.past, s.value_size), -4, 4);
     draft_input(draft, KEY_COUNTS, SHAPE_OF(s.batch), 1, (double)s.keys);
     propose_mask(draft, SHAPE_OF(s.batch, s.heads, s.queries, s.past + s.keys));
-    draft_output_count(draft, s.past > 0 ? SCORES : 1);
+    const bool has_counts =
+        draft->call.input_count > KEY_COUNTS && tensor_is_present(&in[KEY_COUNTS]);
+    if (!has_counts)
+        draft_output_count(draft, s.past > 0 ? SCORES : 1);
 }
 
 #define HEADS(field, doc_)                                                                         \

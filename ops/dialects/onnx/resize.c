@@ -41,30 +41,26 @@ static const attr_def attrs_10[] = {
      .fallback = "nearest", .doc = "How neighbours are combined."},
     {0},
 };
+/* ONNX dropped tf_half_pixel_for_nn in opset 13, but tf2onnx still writes it, and onnxruntime runs
+ * it. */
 static const attr_def attrs_11[] = {
     FILTER_ATTRS,
     COORDINATES("asymmetric", "half_pixel", "", "pytorch_half_pixel", "align_corners",
                 "tf_crop_and_resize", "tf_half_pixel_for_nn"),
     {0},
 };
-static const attr_def attrs_13[] = {
-    FILTER_ATTRS,
-    COORDINATES("asymmetric", "half_pixel", "", "pytorch_half_pixel", "align_corners",
-                "tf_crop_and_resize"),
-    {0},
-};
 static const attr_def attrs_18[] = {
     FILTER_ATTRS,
     AXIS_ATTRS,
     COORDINATES("asymmetric", "half_pixel", "", "pytorch_half_pixel", "align_corners",
-                "tf_crop_and_resize"),
+                "tf_crop_and_resize", "tf_half_pixel_for_nn"),
     {0},
 };
 static const attr_def attrs_19[] = {
     FILTER_ATTRS,
     AXIS_ATTRS,
     COORDINATES("asymmetric", "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
-                "align_corners", "tf_crop_and_resize"),
+                "align_corners", "tf_crop_and_resize", "tf_half_pixel_for_nn"),
     {0},
 };
 
@@ -81,7 +77,7 @@ const op_def onnx_resize[] = ONNX_VERSIONS(
            .inputs = PORTS({"X"}, {"scales", TYPE_V, PORT_VALUE})),
      SINCE(11, ONNX_TENSORS, .attrs = attrs_11, .attrs_size = sizeof(resize_attrs),
            .inputs = inputs_11),
-     SINCE(13, ON_ALL, .attrs = attrs_13, .attrs_size = sizeof(resize_attrs)),
+     SINCE(13, ON_ALL, .attrs = attrs_11, .attrs_size = sizeof(resize_attrs)),
      SINCE(18, ON_ALL, .attrs = attrs_18, .attrs_size = sizeof(resize_attrs)),
      SINCE(19, ON_ALL, .attrs = attrs_19, .attrs_size = sizeof(resize_attrs))),
     .name = "Resize",

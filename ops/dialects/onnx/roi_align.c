@@ -19,22 +19,6 @@ static double terms_of(const attrs *a)
     return CORNERS * (ratio > 0 ? ratio * ratio : USUAL_SAMPLES);
 }
 
-static bool infer(op_ctx *ctx, op_node *node)
-{
-    const attrs *a = node->attrs;
-    const tensor *x = &node->in[X], *rois = &node->in[ROIS];
-    if (!require_layout(ctx, x, 4, "[batch, channels, height, width]") ||
-        !require_shaped(ctx, rois, SHAPE_OF(SIZE_UNKNOWN, CORNERS), "[regions, 4]"))
-        return false;
-    if (size_on(x, 2) == 0 || size_on(x, 3) == 0)
-        return fail_shape(ctx, x, "X has shape %s; give something to sample",
-                          shape_phrase(&x->shape).text);
-    node->out[0].shape =
-        SHAPE_OF(size_on(rois, 0), size_on(x, 1), a->output_height, a->output_width);
-    points_estimate(node, terms_of(a));
-    return require_shaped(ctx, &node->in[BATCH_INDICES], SHAPE_OF(size_on(rois, 0)), "[regions]");
-}
-
 /* A region along one axis. Its steps round as onnxruntime's do, since they decide `samples`. */
 typedef struct {
     double start, bin, samples; /* `samples` is for each bin */
@@ -58,19 +42,46 @@ static region_axis axis_of(const op_node *node, size_t region, int axis)
                          a->sampling_ratio > 0 ? (double)a->sampling_ratio : ceil(bin)};
 }
 
-/* The work depends on the regions' sizes, so it is known only now. */
-static bool check_regions(op_ctx *ctx, const op_node *node, const void *args, const void **surveyed)
+/* For regions whose values are known. */
+static double work_of(const op_node *node)
 {
     const shape *y = &node->out[0].shape;
     double samples = 0;
     for (size_t region = 0; region < (size_t)y->dims[0]; region++) {
         const region_axis rows = axis_of(node, region, 0), columns = axis_of(node, region, 1);
+        if (isfinite(rows.bin + columns.bin))
+            samples += fmax(rows.samples, 1) * fmax(columns.samples, 1);
+    }
+    return CORNERS * samples * (double)shape_product(y, 1, y->rank);
+}
+
+static bool infer(op_ctx *ctx, op_node *node)
+{
+    const attrs *a = node->attrs;
+    const tensor *x = &node->in[X], *rois = &node->in[ROIS];
+    if (!require_layout(ctx, x, 4, "[batch, channels, height, width]") ||
+        !require_shaped(ctx, rois, SHAPE_OF(SIZE_UNKNOWN, CORNERS), "[regions, 4]"))
+        return false;
+    if (size_on(x, 2) == 0 || size_on(x, 3) == 0)
+        return fail_shape(ctx, x, "X has shape %s; give something to sample",
+                          shape_phrase(&x->shape).text);
+    node->out[0].shape =
+        SHAPE_OF(size_on(rois, 0), size_on(x, 1), a->output_height, a->output_width);
+    points_estimate(node, terms_of(a));
+    if (rois->data)
+        node->work = work_of(node);
+    return require_shaped(ctx, &node->in[BATCH_INDICES], SHAPE_OF(size_on(rois, 0)), "[regions]");
+}
+
+static bool check_regions(op_ctx *ctx, const op_node *node, const void *args, const void **surveyed)
+{
+    for (size_t region = 0; region < (size_t)node->out[0].shape.dims[0]; region++) {
+        const region_axis rows = axis_of(node, region, 0), columns = axis_of(node, region, 1);
         if (!isfinite(rows.start + rows.bin + columns.start + columns.bin))
             return fail_data(ctx, &node->in[ROIS], "region %zu is not finite; give numbers",
                              region);
-        samples += fmax(rows.samples, 1) * fmax(columns.samples, 1);
     }
-    return ctx_check_work(ctx, CORNERS * samples * (double)shape_product(y, 1, y->rank)) &&
+    return ctx_check_work(ctx, work_of(node)) &&
            require_integers_within(ctx, &node->in[BATCH_INDICES], 0, node->in[X].shape.dims[0] - 1);
 }
 

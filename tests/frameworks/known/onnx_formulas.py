@@ -18,7 +18,9 @@ def exact_result_is_ours(d):
     return ours_is(d, onnx_reference.run(d.case | {"inputs": inputs}).outputs[d.output])
 
 
-@explains("onnx onnx-reference", "Attention", "Col2Im", "GroupedMatMul", "SwiGLU")
+@explains(
+    "onnx onnx-reference", "Attention", "CausalConvWithState", "Col2Im", "GroupedMatMul", "SwiGLU"
+)
 def steps_in_16_bits(d):
     """The framework rounds to 16 bits between the steps, where opserve rounds once."""
     return d.ours.itemsize == 2 and exact_result_is_ours(d)
