@@ -288,6 +288,38 @@ bool pipeline_finish(pipeline *p, op_plan *plan)
                                 .gain = p->gain,
                                 .slack = p->slack};
     *plan = (op_plan){ctx_copy(p->ctx, &kept, sizeof kept), execute,
-                      p->last->is_traced ? trace_stages : NULL, p->summing ? bound_sums : NULL};
+                      p->last->is_traced && p->last->plan.trace ? trace_stages : NULL,
+                      p->summing ? bound_sums : NULL};
     return kept.tensors && kept.homes && plan->state;
+}
+
+typedef struct {
+    op_plan plain, faster;
+} shortcut;
+
+static bool execute_faster(op_ctx *ctx, const op_node *node, const void *state)
+{
+    const op_plan *faster = &((const shortcut *)state)->faster;
+    return faster->execute(ctx, node, faster->state);
+}
+
+static void trace_plainly(const op_node *node, const void *state, size_t index, op_trace *trace)
+{
+    const op_plan *plain = &((const shortcut *)state)->plain;
+    plain->trace(node, plain->state, index, trace);
+}
+
+static bool bound_plainly(op_ctx *ctx, const op_node *node, const void *state, double *const *atols)
+{
+    const op_plan *plain = &((const shortcut *)state)->plain;
+    return plain->bound_sums(ctx, node, plain->state, atols);
+}
+
+bool plan_with_shortcut(op_ctx *ctx, op_plan *plan, const op_plan *faster)
+{
+    const shortcut both = {*plan, *faster};
+    *plan = (op_plan){ctx_copy(ctx, &both, sizeof both), execute_faster,
+                      both.plain.trace ? trace_plainly : NULL,
+                      both.plain.bound_sums ? bound_plainly : NULL};
+    return plan->state != NULL;
 }

@@ -87,3 +87,7 @@ void pipeline_fold(pipeline *p);
 void pipeline_bound_by(pipeline *p, const stage *summing, double gain, double slack);
 
 bool pipeline_finish(pipeline *p, op_plan *plan);
+
+/* Makes `plan` execute as `faster` does, which gives the same bits. It still traces, and bounds its
+ * sums, as it did. */
+bool plan_with_shortcut(op_ctx *ctx, op_plan *plan, const op_plan *faster);

@@ -48,7 +48,7 @@ static const op_node *describe_product(const op_node *node, const recurrent_size
                                        size_t direction, recurrent_product which, product_node *p)
 {
     const bool is_of_input = which == PRODUCT_OF_INPUT;
-    const int64_t rows = is_of_input ? s->steps * s->batch : s->batch;
+    const int64_t rows = is_of_input ? size_product(s->steps, s->batch) : s->batch;
     p->in[ROWS] = (tensor){.name = "rows",
                            .dtype = DT_F32,
                            .shape = SHAPE_OF(rows, is_of_input ? s->input : s->hidden)};

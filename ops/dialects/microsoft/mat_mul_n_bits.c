@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "ops/dialects/microsoft/shared/packed_weights.h"
+#include "ops/dialects/microsoft/shared/code_panels.h"
 #include "ops/kernels/block_codes.h"
 
 enum { A, B, SCALES, ZERO_POINTS, GROUPS, BIAS };
@@ -65,6 +65,13 @@ static float zero_point_of(const op_node *node, size_t row, size_t block)
                : (float)tensor_real(t, first + block);
 }
 
+static block_coding coding_of(const op_node *node, size_t row, size_t block)
+{
+    const size_t blocks = (size_t)block_count(node->attrs);
+    return (block_coding){zero_point_of(node, row, block),
+                          (float)tensor_real(&node->in[SCALES], row * blocks + block)};
+}
+
 typedef struct {
     const op_node *node;
     const block_code_kernels *kernels;
@@ -83,13 +90,12 @@ static void unpack_rows(void *state, size_t begin, size_t end, size_t worker)
         float *weights = (float *)j->node->out->data + row * depth;
         for (size_t k = 0; k < depth; k += has_groups ? 1 : size) {
             const size_t block = has_groups ? (size_t)tensor_integer(&in[GROUPS], k) : k / size;
-            const float zero_point = zero_point_of(j->node, row, block);
-            const float scale = (float)tensor_real(&in[SCALES], row * blocks + block);
+            const block_coding c = coding_of(j->node, row, block);
             if (has_groups)
-                weights[k] = ((float)packed_number(codes, k, bits) - zero_point) * scale;
+                weights[k] = ((float)packed_number(codes, k, bits) - c.zero_point) * c.scale;
             else
                 j->kernels->dequantize(codes + k * bits / 8, bits, smaller(size, depth - k),
-                                       zero_point, scale, weights + k);
+                                       c.zero_point, c.scale, weights + k);
         }
     }
 }
@@ -133,20 +139,50 @@ static bool quantizes_input(const op_node *node)
            (!tensor_is_present(zero_points) || zero_points->dtype == DT_U8);
 }
 
+/* A, as the product takes it. */
+static pipe_value start_with_input(pipeline *p, op_ctx *ctx, const op_node *node)
+{
+    pipeline_start(p, ctx, node);
+    const pipe_value a = pipeline_cast(p, A, DT_F32);
+    if (!quantizes_input(node))
+        return a;
+    const pipe_value rounded = pipeline_scratch(p, "rounded_A", DT_F32, node->in[A].shape);
+    stage *s = pipeline_add(p, "A in whole steps", VALUES(a), VALUES(rounded));
+    if (s)
+        s->plan.execute = round_input;
+    return rounded;
+}
+
+/* Another arithmetic may sum in another order, which only a contraction follows. */
+static bool suits_panels(const op_node *node)
+{
+    const tensor *in = node->in;
+    return in[B].data && in[SCALES].data &&
+           (in[ZERO_POINTS].data || !tensor_is_present(&in[ZERO_POINTS])) &&
+           !tensor_is_present(&in[GROUPS]) && arithmetic_is_reference(&node->arithmetic);
+}
+
+static bool panel_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const attrs *a = node->attrs;
+    pipeline p;
+    const pipe_value input = start_with_input(&p, ctx, node),
+                     bias = pipeline_cast(&p, BIAS, DT_F32);
+    const pipe_value y = pipeline_scratch(&p, "product", DT_F32, node->out[0].shape);
+    stage *s = pipeline_add(&p, "the product", VALUES(input, bias), VALUES(y));
+    pipeline_deliver(&p, pipeline_cast(&p, y, node->out[0].dtype), 0);
+    const panel_source source = {a->sizes, (size_t)a->bits, &node->in[B], coding_of, node};
+    return s && code_panels_plan(ctx, &s->plan, &source) && pipeline_finish(&p, plan);
+}
+
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     pipeline p;
-    pipeline_start(&p, ctx, node);
-    pipe_value a = pipeline_cast(&p, A, DT_F32);
-    if (quantizes_input(node)) {
-        const pipe_value rounded = pipeline_scratch(&p, "rounded_A", DT_F32, node->in[A].shape);
-        stage *s = pipeline_add(&p, "A in whole steps", VALUES(a), VALUES(rounded));
-        if (!s)
-            return false;
-        s->plan.execute = round_input;
-        a = rounded;
-    }
-    return finish_packed_product(&p, plan, a, BIAS, unpack);
+    const pipe_value input = start_with_input(&p, ctx, node);
+    op_plan faster;
+    return finish_packed_product(&p, plan, input, BIAS, unpack) &&
+           (!suits_panels(node) ||
+            (panel_plan(ctx, node, &faster) && plan_with_shortcut(ctx, plan, &faster)));
 }
 
 static void propose(op_draft *draft)

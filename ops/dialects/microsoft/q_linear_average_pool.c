@@ -23,21 +23,10 @@ static bool covers_input(const window *w)
     return true;
 }
 
-/* The pipeline computes the output, and the plan of its pool knows the windows for a trace. */
-typedef struct {
-    op_plan whole;
-    const op_plan *pool;
-} average;
-
-static bool execute(op_ctx *ctx, const op_node *node, const void *state)
-{
-    const average *a = state;
-    return a->whole.execute(ctx, node, a->whole.state);
-}
-
+/* The state is the plan of the pool, which knows the windows. */
 static void trace_one(const op_node *node, const void *state, size_t index, op_trace *trace)
 {
-    const op_plan *pool = ((const average *)state)->pool;
+    const op_plan *pool = state;
     const pool_spec *spec = pool_spec_of(pool);
     const coding x = coding_at(node, X_SCALE), y = coding_at(node, Y_SCALE);
     float sum = 0;
@@ -80,9 +69,9 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     const elementwise_spec quantize = {.row = KERNEL(ctx->isa, float_codes)->quotient[y.type],
                                        ARGS(quotient)};
     pipeline_elementwise(&p, "quantized", &quantize, VALUES(means), pipeline_output(&p, 0));
-    average *whole = ctx_copy(ctx, &(average){.pool = &s->plan}, sizeof *whole);
-    *plan = (op_plan){whole, execute, trace_one};
-    return whole && pipeline_finish(&p, &whole->whole);
+    op_plan stages;
+    *plan = (op_plan){&s->plan, .trace = trace_one};
+    return pipeline_finish(&p, &stages) && plan_with_shortcut(ctx, plan, &stages);
 }
 
 static void propose(op_draft *draft)

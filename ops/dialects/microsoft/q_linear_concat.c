@@ -44,7 +44,7 @@ static bool infer(op_ctx *ctx, op_node *node)
             return fail_datatype(ctx, in, "%s is %s; give %s, as %s", in->name,
                                  dtype_name(in->dtype), dtype_name(wanted),
                                  is_scale ? "it is a scale" : "Y_zero_point is");
-        if (!is_part && !require_one_value(ctx, in))
+        if (!is_part && !require_one_number(ctx, in))
             return false;
     }
     op_node view;

@@ -11,19 +11,11 @@ coding coding_at(const op_node *node, size_t scale_port)
                     node->out[0].dtype};
 }
 
-bool require_one_value(op_ctx *ctx, const tensor *t)
-{
-    return !tensor_is_present(t) || !shape_is_known(&t->shape) ||
-           (t->shape.rank <= 1 && tensor_count(t) == 1) ||
-           fail_shape(ctx, t, "%s has shape %s; give one value, as a scalar or a list", t->name,
-                      shape_phrase(&t->shape).text);
-}
-
 bool check_codings(op_ctx *ctx, const op_node *node)
 {
     for (size_t i = 0; i < node->input_count; i++)
         if ((port_at(node->def->inputs, i)->flags & PORT_VALUE) &&
-            !require_one_value(ctx, &node->in[i]))
+            !require_one_number(ctx, &node->in[i]))
             return false;
     return true;
 }

@@ -38,10 +38,7 @@ typedef struct {
 
 coding coding_at(const op_node *node, size_t scale_port);
 
-/* Refuses a scale or a zero point that is known not to be one value. */
-bool require_one_value(op_ctx *ctx, const tensor *t);
-
-/* The same for all the inputs that are PORT_VALUE. */
+/* Refuses a scale or a zero point, which are the PORT_VALUE inputs, that is not one value. */
 bool check_codings(op_ctx *ctx, const op_node *node);
 
 /* Each is in FP32, and records its steps. Ties go to even before the zero point is added. */
