@@ -65,7 +65,7 @@ def bound(tolerance: Json) -> str:
 
 
 def section(op: Json) -> Iterator[str]:
-    yield f"\n## {op['name'].partition('.')[2]}\n\n{plain(op['summary'])}\n"
+    yield f"\n## {op['name'].rpartition('.')[2]}\n\n{plain(op['summary'])}\n"
     yield "| | Type | |\n|---|---|---|"
     yield from (port_row("input", port) for port in op["inputs"])
     yield from (port_row("output", port) for port in op["outputs"])
