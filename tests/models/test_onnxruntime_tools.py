@@ -53,7 +53,9 @@ def test_agrees_with_onnxruntime(subject, tool, tmp_path):
     np.savez(tmp_path / "theirs.npz", **theirs)
 
     # Node by node, each on onnxruntime's own inputs: codes are equal, and floats within rounding.
-    done = cli("compare", path, tmp_path / "in.npz", tmp_path / "theirs.npz", "--json")
+    # In FP16 it does not round between nodes, so there the dump is not what its nodes read.
+    runtime = ["arithmetic=onnxruntime"] if tool.endswith("fp16") else []
+    done = cli("compare", path, tmp_path / "in.npz", tmp_path / "theirs.npz", *runtime, "--json")
     assert done.stdout, done.stderr
     report = json.loads(done.stdout)
     assert report["match"], report["verdict"]

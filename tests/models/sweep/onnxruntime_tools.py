@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import published_onnx
 import real_models
 from onnx import numpy_helper
 from onnxruntime import GraphOptimizationLevel, quantization
@@ -63,11 +64,27 @@ def resnet18_in_short():
     return path, {"image": image}
 
 
+def prepared(name):
+    """With constants folded into initializers, as onnxruntime asks before a model is quantized."""
+
+    def subject():
+        [published] = [model for model in published_onnx.MODELS if model.name == name]
+        path = FOLDER / f"{name}.onnx"
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        TOOLS["basic"](published.fetch(), path, None)
+        return path, published.inputs()
+
+    return subject
+
+
 SUBJECTS = {
     "resnet18-in-short": resnet18_in_short,
     "minilm-in-short": minilm_in_short,
     "resnet18": real_models.resnet18,
     "minilm": lambda: real_models.minilm(2, 64),
+    "ocr-classifier": prepared("PP-OCR classifier"),
+    "ocr-recognizer": prepared("PP-OCR recognizer"),
+    "yolo": prepared("NudeNet"),
 }
 TRANSFORMERS = {"minilm-in-short", "minilm"}
 
@@ -99,7 +116,8 @@ def dynamic(**options):
 def static(form, activations, weights, **options):
     def tool(source, target, inputs):
         model = onnx.load(source)
-        if model.opset_import[0].version < 13:  # A scale for each channel needs that opset.
+        opset = next(o.version for o in model.opset_import if not o.domain)
+        if opset < 13:  # A scale for each channel needs that opset.
             model = onnx.version_converter.convert_version(model, 13)
         types = {"activation_type": activations, "weight_type": weights}
         quantization.quantize_static(model, target, Calibration(inputs), form, **types, **options)
