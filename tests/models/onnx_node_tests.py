@@ -23,7 +23,7 @@ from onnx import OptionalProto, SequenceProto, TensorProto, helper, numpy_helper
 from onnx.backend.test.case import node as generators
 
 ROOT = Path(__file__).resolve().parents[2]
-OPSERVE = Path(os.environ.get("OPSERVE", ROOT / "build" / "opserve"))
+OPSERVE = Path(os.environ.get("TESTED_OPSERVE", ROOT / "build" / "opserve")).resolve()
 MANUAL = ROOT / "docs" / "onnx.md"
 GENERATED = re.compile(r"(?<=<!-- generated -->\n).*(?=<!-- end -->)", re.DOTALL)
 
