@@ -1,9 +1,22 @@
 include(GNUInstallDirs)
 install(TARGETS opserve)
-install(FILES deploy/package/opserve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES deploy/package/opserve.service DESTINATION lib/systemd/system)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.py EXCLUDE)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
+
+# The program writes these from its own tables, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING)
+    set(extras ${PROJECT_BINARY_DIR}/extras)
+    install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
+        [[${PROJECT_SOURCE_DIR}/deploy/package/write-extras]] [[$<TARGET_FILE:opserve>]] [[${extras}]])")
+    set(shared ${CMAKE_INSTALL_DATADIR})
+    install(FILES ${extras}/opserve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${extras}/opserve DESTINATION ${shared}/bash-completion/completions)
+    install(FILES ${extras}/_opserve DESTINATION ${shared}/zsh/vendor-completions)
+    install(FILES ${extras}/opserve.fish DESTINATION ${shared}/fish/vendor_completions.d)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The opserve maintainers")

@@ -10,10 +10,11 @@ typedef struct cli_command {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary;
-    const char *details; /* optional lines for --help */
+    const char *details; /* optional lines for --help, each with its line end */
     /* argv[0] is the command's name. Returns the exit status. */
     int (*run)(const struct cli_command *self, int argc, char **argv);
-    bool takes_words; /* NAME=VALUE, which a user may write as a flag by mistake */
+    bool takes_words;    /* NAME=VALUE, which a user may write as a flag by mistake */
+    const char *is_like; /* optional: the command whose operands and flags it shares */
 } cli_command;
 
 /* Runs the verb that `self` is named after. */

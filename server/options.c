@@ -10,12 +10,13 @@
 
 #include "ops/core/phrase.h"
 #include "server/command.h"
+#include "server/help.h"
 
-enum { MAX_OPTIONS = 64, OPERAND = 1, FIRST_OPTION = 256, HELP_COLUMN = 30 };
+enum { MAX_OPTIONS = 64, OPERAND = 1, FIRST_OPTION = 256 };
 
 typedef struct {
     const cli_option *items[MAX_OPTIONS];
-    size_t count;
+    size_t count, own_count;
     bool is_wrong; /* the usage is. Reading goes on, so that every flag is known by the exit */
 } option_list;
 
@@ -64,43 +65,10 @@ static bool assign(const cli_option *option, const char *origin, const char *tex
 
 static void read_variable(option_list *list, const cli_option *option)
 {
-    phrase name = {0};
-    phrase_add(&name, "OPSERVE_%s", option->name);
-    for (char *c = name.text; *c; c++)
-        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    const phrase name = variable_of(option);
     const char *value = getenv(name.text);
     if (value && *value && !assign(option, name.text, value))
         list->is_wrong = true;
-}
-
-static void print_option(const cli_option *option)
-{
-    static const char *const placeholders[] = {"", " TEXT", " N", " SIZE"};
-    phrase flag = {0};
-    if (option->letter)
-        phrase_add(&flag, "-%c, ", option->letter);
-    phrase_add(&flag, "--%s%s", option->name, placeholders[option->kind]);
-    printf("  %-*s%s", HELP_COLUMN, flag.text, option->help);
-    if (option->kind == OPTION_TEXT && *(const char **)option->target)
-        printf(" [%s]", *(const char **)option->target);
-    else if (option->kind == OPTION_COUNT && *(size_t *)option->target > 0 &&
-             *(size_t *)option->target != NOT_GIVEN)
-        printf(" [%zu]", *(size_t *)option->target);
-    else if (option->kind == OPTION_BYTES && *(size_t *)option->target > 0)
-        printf(" [%s]", bytes_phrase(*(size_t *)option->target).text);
-    printf("\n");
-}
-
-static void print_help(const cli_command *command, const option_list *list)
-{
-    printf("Usage: opserve %s [FLAG...] %s\n\n%s.\n\n", command->name, command->operands,
-           command->summary);
-    if (command->details)
-        printf("%s\n", command->details);
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i]->help)
-            print_option(list->items[i]);
-    printf("\nSettings also come from variables, such as OPSERVE_MAX_BODY or OPSERVE_PORT.\n");
 }
 
 static void refuse_flag(const cli_command *command, const char *word, const option_list *list)
@@ -128,7 +96,8 @@ static bool take_flag(const cli_command *command, const char *word, int found,
                       const option_list *list)
 {
     if (found == 'h') {
-        print_help(command, list);
+        if (!print_help(command, &(flag_table){list->items, list->count, list->own_count}, optarg))
+            exit(complain("--help takes no value"));
         exit(list->is_wrong ? EXIT_REFUSED : EXIT_SUCCESS);
     }
     if (found == ':') {
@@ -163,7 +132,7 @@ static void exit_if_wrong(const option_list *list)
 /* Gathers the operands in argv, after the command's name. */
 static cli_operands read_flags(const cli_command *command, int argc, char **argv, option_list *list)
 {
-    struct option flags[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    struct option flags[MAX_OPTIONS + 2] = {{"help", optional_argument, NULL, 'h'}};
     phrase letters = {"-:h"}; /* the dash has getopt return each operand in its turn */
     for (size_t i = 0; i < list->count; i++) {
         const cli_option *option = list->items[i];
@@ -210,6 +179,7 @@ static void add_own(option_list *list, const cli_option *own, size_t room)
         if (own->has_variable)
             read_variable(list, own);
     }
+    list->own_count = list->count;
 }
 
 cli_operands parse_own_options(const cli_command *command, int argc, char **argv,
@@ -228,8 +198,9 @@ cli_operands parse_options(const cli_command *command, int argc, char **argv, co
     *env = (api_env){.limits = default_limits};
     api_limits *limits = &env->limits;
     const char *set = isa_name(isa_best());
-    const cli_option common[] = {
-        {"isa", OPTION_TEXT, &set, "Kernels: scalar, avx2, avx512, avx512vnni, neon or neondot"},
+    cli_option common[] = {
+        {"isa", OPTION_TEXT, &set, "Kernels: scalar, avx2, avx512, avx512vnni, neon or neondot",
+         .machines_default = "the best that runs"},
         {"max-body", OPTION_BYTES, &limits->max_body, "One request's body, decompressed", 1},
         {"max-request-memory", OPTION_BYTES, &limits->max_request_memory,
          "One request's memory, outputs included", 1},
@@ -244,6 +215,7 @@ cli_operands parse_options(const cli_command *command, int argc, char **argv, co
     option_list list = {0};
     add_own(&list, own, MAX_OPTIONS - COUNT_OF(common));
     for (size_t i = 0; i < COUNT_OF(common); i++) {
+        common[i].has_variable = true;
         list.items[list.count++] = &common[i];
         read_variable(&list, &common[i]);
     }

@@ -25,6 +25,7 @@ typedef struct {
     bool has_variable; /* OPSERVE_ and the name, in capitals with underscores */
     /* Optional, for a text that was given: called before the exit if any flag is wrong. */
     void (*on_wrong_usage)(const char *text);
+    const char *machines_default; /* for the man page, if the default depends on the machine */
 } cli_option;
 
 typedef struct {

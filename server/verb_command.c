@@ -10,26 +10,28 @@
 #include "server/extracted_file.h"
 #include "server/operands.h"
 #include "server/pb_folder.h"
+#include "server/progress.h"
 #include "server/resources/machine.h"
 
 #define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
 #define OUTPUT_SUFFIXES ".npy, .npz, .safetensors, .pb, .bin, .txt or .json"
-#define DETAILS                                                                                    \
-    "A word NAME=VALUE gives a tensor's file (.npy, raw or text), an attribute, or a setting:\n"   \
-    "  opserve run PReLU input_x=x.npy weight=w.npy -o y.npy\n"                                    \
-    "  opserve run LeakyRelu x.npy negative_slope=0.1\n"                                           \
-    "  opserve compare case.json output=device.bin tolerance=1\n"                                  \
-    "  opserve compare original.onnx converted.tflite x.npy\n"                                     \
-    "  opserve trace case.json index=0,2\n"                                                        \
-    "  opserve extract model.tflite nodes=3-7 -o part.tflite    (or node=3, outputs='*', -o "      \
-    "a.h)\n"                                                                                       \
-    "The settings are arithmetic, opset, tolerance, rtol, atol and index; for a model also\n"      \
-    "node, arithmetics, outputs, steps, step, turn, signature, seed, strict and dump_names.\n"     \
-    "A tensor has NAME.datatype, NAME.shape, NAME.scale, NAME.zero_point, NAME.axis and\n"         \
-    "NAME.format, and NAME.pattern picks its values out of a log.\n"                               \
-    "A .npz or .safetensors file gives tensors by\n"                                               \
-    "name, and a folder gives each tensor file in it, matched by name. A MODEL is a .tflite,\n"    \
-    ".circle or .onnx file. - is standard input.\n"
+
+static const char details[] =
+    "A word NAME=VALUE gives a tensor's file (.npy, raw or text), an attribute, or a setting:\n"
+    "  opserve run PReLU input_x=x.npy weight=w.npy -o y.npy\n"
+    "  opserve run LeakyRelu x.npy negative_slope=0.1\n"
+    "  opserve compare case.json output=device.bin tolerance=1\n"
+    "  opserve compare original.onnx converted.tflite x.npy\n"
+    "  opserve trace case.json index=0,2\n"
+    "  opserve extract model.tflite node=3 -o layer.h\n"
+    "  opserve extract model.tflite nodes=3-7 -o part.tflite\n"
+    "  opserve extract model.onnx outputs='*' -o exposed.onnx\n"
+    "The settings are arithmetic, profile, opset, tolerance, rtol, atol and index; for a model\n"
+    "also node, arithmetics, outputs, steps, step, turn, signature, seed, strict and dump_names.\n"
+    "A tensor has NAME.datatype, NAME.shape, NAME.scale, NAME.zero_point, NAME.axis and\n"
+    "NAME.format, and NAME.pattern picks its values out of a log. A .npz or .safetensors file\n"
+    "gives tensors by name, and a folder gives each tensor file in it, matched by name. A MODEL\n"
+    "is a .tflite, .circle or .onnx file. - is standard input.\n";
 
 typedef struct {
     const char *path;
@@ -103,6 +105,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     key_flags keys = {.steps = NOT_GIVEN, .seed = NOT_GIVEN};
     size_t threads = 0;
     const char *models = NULL;
+    progress_line progress = {0};
     const cli_option options[] = {
         {"output", OPTION_TEXT, &to.path, "Write a " OUTPUT_SUFFIXES " file", .letter = 'o'},
         {"format", OPTION_TEXT, &to.format, "pb: fill the folder after -o with output_N.pb"},
@@ -118,11 +121,14 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
          .has_variable = true},
         {"threads", OPTION_COUNT, &threads, "Threads that compute [one per core]", 1, MAX_THREADS,
          .has_variable = true},
+        progress_option(&progress),
         {0},
     };
     api_env env;
-    const cli_command described = {self->name, OPERANDS, self->summary, DETAILS,
-                                   .takes_words = true};
+    const cli_command described = {
+        self->name,          OPERANDS,
+        self->summary,       details,
+        .takes_words = true, .is_like = strcmp(self->name, "run") == 0 ? NULL : "run"};
     cli_operands operands = parse_options(&described, argc, argv, options, &env);
     if (operands.count == 0)
         return complain("%s takes a case file, an operator or a model; see opserve %s --help",
@@ -146,12 +152,15 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     bool done = read_operands(&api, operands, keys_of(&keys), &c);
     c.wants_binary = false;
     done = done && open_models(&api.op, &c, models, &env);
+    progress_start(&progress, self->name, "nodes");
+    count_nodes_in(&progress.count);
     if (done && extracts_file)
         done = write_extracted_file(&api, &c, range, to.path) || form_explain(&api.op, &c);
     else if (done)
-        done =
-            (verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c)) &&
-            deliver(self->name, &reply, &to);
+        done = verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c);
+    count_nodes_in(NULL);
+    progress_stop(&progress);
+    done = done && (extracts_file || deliver(self->name, &reply, &to));
     arena_release(&memory);
     store_close(env.models);
     thread_pool_stop(api.op.team);

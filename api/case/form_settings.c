@@ -138,6 +138,25 @@ static bool find_operator(form_builder *b, const op_def **def)
     return true;
 }
 
+/* The word `opset` is the attribute of an operator that has one, such as QLinearSoftmax. */
+static bool take_opset(form_builder *b, form_part *part)
+{
+    const char *name = json_string_value(json_object_get(b->root, "op"));
+    const op_entry *op = name ? registry_lookup(name) : NULL;
+    if (!op || !attr_find(op->versions->attrs, "opset"))
+        return take_setting(b, part);
+    if (!form_open_text(b, part))
+        return false;
+    json_t *value = part->json ? part->json : word_as_string(b->ctx, part->name, part->value);
+    json_object_set(form_object_within(b->root, "attributes"), part->name, value);
+    return value != NULL;
+}
+
+static bool is_opset(const form_part *part)
+{
+    return form_is_setting(part) && strcmp(part->name, "opset") == 0;
+}
+
 bool form_take_settings(form_builder *b)
 {
     const form_parts *given = &b->form->given;
@@ -146,7 +165,12 @@ bool form_take_settings(form_builder *b)
         return false;
     for (size_t i = 0; i < given->count; i++) {
         form_part part = given->parts[i];
-        if (form_is_setting(&part) && !take_setting(b, &part))
+        if (form_is_setting(&part) && !is_opset(&part) && !take_setting(b, &part))
+            return false;
+    }
+    for (size_t i = 0; i < given->count; i++) {
+        form_part part = given->parts[i];
+        if (is_opset(&part) && !take_opset(b, &part))
             return false;
     }
     if (b->form->keys)

@@ -13,6 +13,12 @@ static bool fill(form_builder *b, tensor_slot *slot, tensor_source source)
     if (!slot)
         return false;
     const char *name = json_string_value(json_object_get(slot->entry, "name"));
+    if (slot->is_filled && source.tensor && span_starts_with(span_of(source.tensor->name), "arr_"))
+        return fail(
+            b->ctx, ERR_MALFORMED, "",
+            "its arrays have no names, so they go to the inputs, and %s has values already. "
+            "If they are your outputs, name them, as with np.savez(file, NAME=y)",
+            quoted(name ? name : "that input").text);
     if (slot->is_filled)
         return fail(b->ctx, ERR_MALFORMED, "", "%s is given values twice; keep one file",
                     quoted(name ? name : "an input").text);

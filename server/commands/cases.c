@@ -1,10 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/codecs/json_fields.h"
 #include "api/codecs/tensor_file.h"
 #include "api/reports/c_header.h"
 #include "server/command.h"
+#include "server/progress.h"
 #include "server/suites/case_folders.h"
 #include "server/suites/entries.h"
 #include "server/suites/layers.h"
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     suite_request request;
     const layer_suite *layers; /* NULL if the cases are drawn */
+    progress_line progress;
 } case_source;
 
 /* The list is written a case at a time, so its brackets and commas are too. */
@@ -76,6 +79,7 @@ static bool write_list(op_ctx *ctx, case_source *source, suite_format format, co
         arena_mark before = ctx->arena->top;
         done = ctx_check_time(ctx) && write_next(ctx, source, format, &file, root);
         arena_rewind(ctx->arena, before);
+        source->progress.count.done++;
     }
     return file_draft_close(ctx, &file, done);
 }
@@ -236,6 +240,7 @@ static bool read_layers(api_ctx *api, const case_flags *f, cli_operands words,
 static int run(const cli_command *self, int argc, char **argv)
 {
     case_flags f = {.count = NOT_GIVEN, .arithmetic = "reference", .name = "opserve"};
+    case_source source = {0};
     const cli_option options[] = {
         {"seed", OPTION_COUNT, &f.seed, "The same seed gives the same suite", 0, INT64_MAX},
         {"count", OPTION_COUNT, &f.count, "How many cases [20, or all of a model's layers]", 1,
@@ -253,6 +258,7 @@ static int run(const cli_command *self, int argc, char **argv)
         {"name", OPTION_TEXT, &f.name, "What the names in a C header start with"},
         {"output", OPTION_TEXT, &f.output, "The file or folder to write", .letter = 'o'},
         {"out", OPTION_TEXT, &f.output}, /* as a prefix alone, it could mean --output-datatype */
+        progress_option(&source.progress),
         {0},
     };
     api_env env;
@@ -262,13 +268,17 @@ static int run(const cli_command *self, int argc, char **argv)
     arena memory;
     api_ctx api;
     layer_suite layers;
-    case_source source = {.layers = names_a_model(words) ? &layers : NULL};
+    source.layers = names_a_model(words) ? &layers : NULL;
     arena_init(&memory, NULL, env.limits.max_request_memory);
     api_begin(&api, &env, &memory);
     bool done = source.layers ? read_layers(&api, &f, words, &source.request, &layers)
                               : read_request(&api, &f, words, &source.request) &&
                                     check_no_flag_is_word(&api.op, &source.request, options);
+    source.progress.count.total = source.request.count;
+    if (done && (f.output || !isatty(STDOUT_FILENO)))
+        progress_start(&source.progress, self->name, "cases");
     done = done && write_suite(&api.op, &source, &f);
+    progress_stop(&source.progress);
     arena_release(&memory);
     return done ? EXIT_SUCCESS : complain_of(&api.op.error);
 }

@@ -105,8 +105,10 @@ static int run(const cli_command *self, int argc, char **argv)
     cli_option options[] = {
         {"host", OPTION_TEXT, &s.host, "Address to listen on; 0.0.0.0 for all"},
         {"port", OPTION_COUNT, &s.port, "Port to listen on; 0 for any free one", 0, 65535},
-        {"threads", OPTION_COUNT, &s.threads, "Threads that compute", 1, MAX_THREADS},
-        {"loops", OPTION_COUNT, &s.loops, "Threads that serve the network", 1, MAX_LOOPS},
+        {"threads", OPTION_COUNT, &s.threads, "Threads that compute", 1, MAX_THREADS,
+         .machines_default = "one per core"},
+        {"loops", OPTION_COUNT, &s.loops, "Threads that serve the network", 1, MAX_LOOPS,
+         .machines_default = "by the number of cores"},
         {"always-pool", OPTION_SWITCH, &s.always_pool, "Hand even tiny requests to a worker"},
         {"models", OPTION_TEXT, &models, "Serve the models of this folder"},
         {"allow-model-control", OPTION_SWITCH, &allows_control, "Let clients load and unload them"},
@@ -126,7 +128,7 @@ static int run(const cli_command *self, int argc, char **argv)
          "Each one's room for headers and uploads", 8 << 10, 4 << 20},
         {"max-queue", OPTION_COUNT, &s.max_queue, "Requests waiting for a thread", 1},
         {"max-memory", OPTION_BYTES, &s.max_memory, "All requests' and models' memory together",
-         16 << 20, (size_t)1 << 48},
+         16 << 20, (size_t)1 << 48, .machines_default = "half the machine's"},
         {"max-idle-memory", OPTION_BYTES, &s.max_idle_memory, "The part of it kept for reuse"},
         {0},
     };

@@ -36,7 +36,11 @@ def test_the_debian_package(tmp_path, monkeypatch):
     usage = run(usr / "bin" / "opserve", "--help").splitlines()
     commands = [line.split()[0] for line in usage if line.startswith("  ")]
     assert "serve" in commands
-    assert [name for name in commands if f"\n       {name}" not in page] == []
+    assert [name for name in commands if f"\n   {name}\n" not in page] == []
+    for script in "bash-completion/completions/opserve", "zsh/vendor-completions/_opserve":
+        assert "completion words" in (usr / "share" / script).read_text()
+    examples = usr / "share/doc/opserve/examples"
+    run(usr / "bin" / "opserve", "run", examples / "models/tiny.tflite", examples / "image.npy")
 
     unit = usr / "lib/systemd/system/opserve.service"
     unit.write_text(unit.read_text().replace("ExecStart=", f"ExecStart={usr}/bin/"))

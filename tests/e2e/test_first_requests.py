@@ -173,3 +173,11 @@ def test_other_libraries_names_lead_to_their_counterparts(server, path):
     counts, misses = measure.judge(server, path)
     assert counts["found"] >= 0.9 * counts["has"], misses
     assert counts["unrelated"] <= 0.025 * counts["refused"], misses
+
+
+def test_outputs_saved_without_names_are_told_to_take_some(tmp_path):
+    np.savez(tmp_path / "x.npz", np.float32([1]))
+    np.savez(tmp_path / "y.npz", np.float32([1]))
+    assert "np.savez(file, NAME=y)" in refusal(
+        f"compare onnx.Abs {tmp_path}/x.npz {tmp_path}/y.npz"
+    )

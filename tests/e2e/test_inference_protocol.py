@@ -35,7 +35,7 @@ def test_reply(server):
 def test_every_operator_runs_its_example(server):
     for name in [op["name"] for op in server.get("/api/v1/ops").json()["ops"]]:
         case = server.get(f"/api/v1/ops/{name}").json()["example"]
-        parameters = case.get("attributes", {}) | {"opset": case.get("opset")}
+        parameters = {"opset": case.get("opset")} | case.get("attributes", {})
         inputs = [t for t in case["inputs"] if t]
         for t in inputs + case["outputs"]:
             parameters |= {f"{t['name']}.{k}": v for k, v in t.pop("quantization", {}).items()}
