@@ -4,7 +4,7 @@ const op_def circle_batch_to_space_nd[] = {
     {
         .name = "BatchToSpaceND",
         .summary = "Interleaves images of the batch into larger ones, and crops those.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "batch_to_space",
         .inputs =
             PORTS({"input", TYPE_T, 0, "[batch, one or two spatial axes, channels]."},

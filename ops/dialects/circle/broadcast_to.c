@@ -4,7 +4,7 @@ const op_def circle_broadcast_to[] = {
     {
         .name = "BroadcastTo",
         .summary = "Repeats the input's axes of size 1 to reach a shape.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "broadcast_to",
         .inputs = PORTS({"input"}, {"shape", TYPE_U, PORT_VALUE}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),

@@ -4,8 +4,9 @@ const op_def circle_cumsum[] = {
     {
         .name = "CumSum",
         .summary = "The running sum along one axis.",
-        .notes = "Floats are summed in FP32, in order, and integers wrap.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .notes = "Floats are summed in FP32, in order, and integers wrap. The kernel aborts on a "
+                 "negative axis, which opserve counts from the end.",
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "cumulative_sum",
         .inputs = PORTS({"input"}, {"axis", TYPE_U, PORT_VALUE}),
         .outputs = PORTS({"output"}),

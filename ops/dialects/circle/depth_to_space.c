@@ -4,7 +4,7 @@ const op_def circle_depth_to_space[] = {
     {
         .name = "DepthToSpace",
         .summary = "Spreads the channels of each pixel over a square of pixels.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "depth_to_space_nhwc",
         .inputs = PORTS({"input", TYPE_T, 0, "[batch, height, width, channels]."}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),

@@ -108,8 +108,7 @@ const op_def circle_gru[] = {
                  "candidate. The reset gate applies after the state's product and its bias. "
                  "Despite ONE's names, hidden_hidden weighs the input, and hidden_input the state. "
                  "The kernel reads none of the attributes.",
-        .verified = "luci-interpreter: source read, not run. Results checked against its formula "
-                    "in NumPy.",
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "last_gru_state",
         .inputs = PORTS({"input", .doc = "[time, 1, depth]"},
                         {"hidden_hidden", .doc = "[3 * units, depth]"},

@@ -6,7 +6,7 @@ const op_def circle_l2_normalization[] = {
         .summary = "Divides each row of the last axis by its Euclidean length.",
         .notes = "ONE's own name for it is L2Normalize. The length is at least 1e-6. UINT8 gives"
                  " scale 1/128 and zero point 128.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "l2_normalization",
         .inputs = PORTS({"input"}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),

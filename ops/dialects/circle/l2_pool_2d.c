@@ -14,7 +14,7 @@ const op_def circle_l2_pool_2d[] = {
         .name = "L2Pool2D",
         .summary = "The square root of the mean of the squares in each window.",
         .notes = "Padding does not count toward the mean.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "l2_pool",
         TFLITE_POOL(ON_F32),
         .tolerance = WITHIN(1e-6, 1e-22),

@@ -6,7 +6,7 @@ const op_def circle_local_response_normalization[] = {
         .summary = "x * (bias + alpha * s)^-beta, where s sums the squares of the channels within "
                    "radius.",
         .notes = "As the optimized tflite.LOCAL_RESPONSE_NORMALIZATION, with the whole window.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "local_response_normalization_nhwc",
         .inputs = PORTS({"input", TYPE_T, 0, "[batch, height, width, channels]."}),
         .outputs = PORTS({"output"}),

@@ -13,7 +13,7 @@ const op_def circle_log_softmax[] = {
         .summary = "The logarithm of the softmax along the last axis.",
         .notes = "UINT8 works in FP32, as the optimized tflite.LOG_SOFTMAX does, and gives scale"
                  " 1/16 and zero point 255.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "log_softmax",
         .inputs = PORTS({"input"}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),

@@ -7,7 +7,7 @@ const op_def circle_pow[] = {
         .notes = "INT32 is computed in FP64, and an overflow gives the lowest value. opserve "
                  "refuses a negative integer exponent. Unlike in tflite.POW, one whole exponent "
                  "is no special case.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "pow",
         BINARY_OPERATOR,
         .types[TYPE_T].accepted = ON_F32 | ON_I32,

@@ -6,7 +6,7 @@ const op_def circle_select[] = {
         .summary = "x where the condition holds, and otherwise y.",
         .notes = "x and y have one shape. The condition has that shape too, or is a scalar, or "
                  "is a list along their first axis.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "select_by_first_axis",
         .inputs = PORTS({"condition", TYPE_U}, {"x"}, {"y"}),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),

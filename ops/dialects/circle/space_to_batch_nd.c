@@ -6,7 +6,7 @@ const op_def circle_space_to_batch_nd[] = {
         .summary = "Pads the images, and makes an image of the pixels at each position within a "
                    "block.",
         .notes = "The padding holds zeros, or the output's zero point.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "space_to_batch",
         .inputs = PORTS(
             {"input", TYPE_T, 0, "[batch, one or two spatial axes, channels]."},

@@ -4,8 +4,9 @@ const op_def circle_split_v[] = {
     {
         .name = "SplitV",
         .summary = "Cuts a tensor into parts of the listed sizes along one axis.",
-        .notes = "One size may be -1, for whatever is left.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .notes = "One size may be -1, for whatever is left. The kernel miscounts that unless it is "
+                 "the last size; opserve takes it anywhere.",
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "split",
         .inputs =
             PORTS({"input"}, {"size_splits", TYPE_V, PORT_VALUE}, {"axis", TYPE_U, PORT_VALUE}),

@@ -33,7 +33,7 @@ const op_def circle_svdf[] = {
         .summary = "One step of a layer whose filters would remember their last feature values.",
         .notes = ZERO_STATE_NOTES "So only the newest of weights_time counts. INT8 input has INT16 "
                                   "weights_time and state, and no activation is applied to it.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "svdf_from_zeros",
         .inputs =
             PORTS({"input", .doc = "[batch, depth]"},

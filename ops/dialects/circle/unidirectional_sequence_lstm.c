@@ -19,7 +19,7 @@ const op_def circle_unidirectional_sequence_lstm[] = {
         .name = "UnidirectionalSequenceLSTM",
         .summary = "A long short-term memory layer over a sequence.",
         .notes = ZERO_STATE_NOTES "Without its weights, the input gate is 1 less the forget gate.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "sequence_lstm_from_zeros",
         .inputs = PORTS({"input", .doc = "[batch, time, depth], or time first."},
                         LSTM_WEIGHT_PORTS(""), LSTM_STATE_PORTS(""), LSTM_NORM_PORTS),

@@ -8,7 +8,7 @@ const op_def circle_unpack[] = {
     {
         .name = "Unpack",
         .summary = "Gives each position of one axis as a tensor without that axis.",
-        .verified = CIRCLE_STAND_IN_RUN,
+        .verified = CIRCLE_KERNEL_RUN,
         .meaning = "unstack",
         .inputs = PORTS({"input"}),
         .outputs = PORTS({"output", TYPE_T, PORT_VARIADIC | PORT_KEEPS_QUANTIZATION}),

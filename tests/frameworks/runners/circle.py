@@ -38,6 +38,12 @@ def with_spread_exponent(case):
     return case | {"inputs": [to_tensor(array) for array in arrays]}
 
 
+def with_listed_index(case):
+    """ONE takes a scalar index for a list of one."""
+    data, indices = case["inputs"]
+    return case | {"inputs": [data, to_tensor(np.atleast_1d(to_array(indices)))]}
+
+
 def from_zero_state(case):
     """ONE clears the state before each run."""
     states = tflite_layers.state_positions(case)
@@ -53,6 +59,8 @@ def run(case):
         return circle_own.run(case)
     if case["op"] == "circle.Pow":
         return replace(tflite.run(with_spread_exponent(case)), model=None)
+    if case["op"] == "circle.Gather":
+        case = with_listed_index(case)
     if case["op"] in CALL_OPTIMIZED_KERNELS:
         case = case | {"arithmetic": "optimized"}
     if case["op"] in LAYERS and case["inputs"][1]["datatype"] == "INT16":

@@ -10,6 +10,3 @@ void propose_circle_layer(op_draft *draft);
 #define CIRCLE_CONV_NOTES                                                                          \
     "Unlike TensorFlow Lite, UINT8 weights may have a scale and a zero point for each channel, "   \
     "INT16 input takes INT16 weights, and signed outputs start at -127 and -32767. "
-#define CIRCLE_CONV_VERIFIED                                                                       \
-    CIRCLE_STAND_IN_RUN " INT16 and per-channel UINT8, which that lacks, are checked against "     \
-                        "NumPy."

@@ -17,9 +17,6 @@ enum { TENSOR_TYPE_INT32 = 2, TENSOR_TYPE_INT64 = 4 };
 #define TFLITE_RUN "TensorFlow Lite 2.19.1: run."
 #define CIRCLE_KERNEL_RUN                                                                          \
     "luci-interpreter, from the fork lemmaa/ONE at c9ad387: its kernel was run."
-#define CIRCLE_STAND_IN_RUN                                                                        \
-    "luci-interpreter: source read, not run. Results checked against the TensorFlow Lite 2.19.1 "  \
-    "kernel that it calls."
 
 /* The schema's ActivationFunctionType. TensorFlow Lite's kernels treat the last two as NONE. */
 enum { FUSED_NONE, FUSED_RELU, FUSED_RELU_N1_TO_1, FUSED_RELU6, FUSED_TANH, FUSED_SIGN_BIT };
