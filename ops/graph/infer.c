@@ -125,6 +125,19 @@ static bool inherit_from_subgraph(inference *job, const graph *sub, size_t calle
     return inner.reason != NULL;
 }
 
+/* Older TFLite files write an unknown rank as a scalar's, which no axis or index fits. */
+static bool may_be_due_to_shapes(error_code code, const graph_node *node, const tensor *tensors)
+{
+    if (code != ERR_ATTRIBUTE && code != ERR_DATA)
+        return code == ERR_SHAPE;
+    for (size_t i = 0; i < node->input_count; i++) {
+        const size_t t = node->inputs[i];
+        if (t != NOWHERE && tensors[t].shape.rank == 0 && !tensors[t].data)
+            return true;
+    }
+    return false;
+}
+
 static bool infer_graph(inference *job, const graph *g, tensor *tensors)
 {
     op_ctx *ctx = job->ctx;
@@ -143,7 +156,7 @@ static bool infer_graph(inference *job, const graph *g, tensor *tensors)
         }
         if (!node->problem && has_typed_inputs(g, node, tensors) &&
             !infer_node(job, g, index, tensors) && !refusal->reason &&
-            (ctx->error.code != ERR_SHAPE || are_shapes_certain))
+            (are_shapes_certain || !may_be_due_to_shapes(ctx->error.code, node, tensors)))
             *refusal = refusal_from_error(ctx);
         are_shapes_certain &= !node_uses_session(node);
         if (!ctx_check_memory(ctx) || !ctx_check_time(ctx))

@@ -80,20 +80,37 @@ static bool infer_once(op_ctx *ctx, const graph_node *node, const op_call *call,
     return node_infer(ctx, node->op, &own, &step->node);
 }
 
+static bool prepare_once(op_ctx *ctx, const graph_node *node, const op_call *call, graph_step *step)
+{
+    return infer_once(ctx, node, call, step) && node_prepare(ctx, &step->node, &step->plan);
+}
+
+typedef bool attempt(op_ctx *ctx, const graph_node *node, const op_call *call, graph_step *step);
+
+static bool with_fallback(op_ctx *ctx, const graph_node *node, const op_call *call,
+                          graph_step *step, attempt *try_once)
+{
+    if (try_once(ctx, node, call, step))
+        return true;
+    if (!fall_back(ctx, step))
+        return false;
+    const op_error own = ctx->error;
+    if (try_once(ctx, node, call, step))
+        return true;
+    /* The chosen arithmetic may well take a datatype that the reference lacks. */
+    if (ctx->error.code == ERR_DATATYPE && own.code == ERR_QUANTIZATION)
+        ctx->error = own;
+    return false;
+}
+
 bool step_infer(op_ctx *ctx, const graph_node *node, const op_call *call, graph_step *step)
 {
-    while (!infer_once(ctx, node, call, step))
-        if (!fall_back(ctx, step))
-            return false;
-    return true;
+    return with_fallback(ctx, node, call, step, infer_once);
 }
 
 bool step_prepare(op_ctx *ctx, const graph_node *node, const op_call *call, graph_step *step)
 {
-    while (!infer_once(ctx, node, call, step) || !node_prepare(ctx, &step->node, &step->plan))
-        if (!fall_back(ctx, step))
-            return false;
-    return true;
+    return with_fallback(ctx, node, call, step, prepare_once);
 }
 
 /* A state that has no datatype is left out, as it is in the first step. */
