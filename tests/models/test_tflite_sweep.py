@@ -43,6 +43,7 @@ PACKAGED += IS_WHOLE * [
 SINGLE_NODES = {
     "litert": ["sparse_blocks", "composite"],
     "litert-optimized": ["blocks_fully_connected", "blocks_fully_connected_relu", "blocks_lookup"],
+    "litert-xnnpack": ["blocks_delegated", "blocks_declined", "loop_without_ranks"],
     "micro": ["signal_delay", "signal_framer", "signal_overlap_add", "signal_stacker"],
 }
 # Of a float tensor's largest magnitude.
@@ -163,6 +164,8 @@ def problem_with(model, inputs, arithmetic, expected, scratch, *words):
     (scratch / "case.json").write_text(json.dumps(case))
     done = cli("run", model, scratch / "case.json", inputs, *words, "-o", scratch / "ours.npz")
     if done.returncode != 0:
+        return f"{arithmetic}: {done.stderr.strip()}"
+    if "ran as reference" in done.stderr:
         return f"{arithmetic}: {done.stderr.strip()}"
     ours = np.load(scratch / "ours.npz").values()
     for (name, theirs), own in zip(expected.items(), ours, strict=True):

@@ -63,7 +63,7 @@ class Builder:
 
 
 def blocks_fully_connected(
-    activation: int, rows: int = 3, depth: int = 96, units: int = 8
+    activation: int, rows: int = 3, depth: int = 96, units: int = 8, block: int = 32
 ) -> bytes:
     b = Builder(TYPES.FLOAT32, [rows, depth])
     bias = b.add(TYPES.FLOAT32, [units], RNG.uniform(-1, 1, units).astype(np.float32))
@@ -71,7 +71,7 @@ def blocks_fully_connected(
     options.fusedActivationFunction = activation
     return b.finish(
         "FULLY_CONNECTED",
-        [0, b.add_blocks(units, depth, 32), bias],
+        [0, b.add_blocks(units, depth, block), bias],
         [b.add(TYPES.FLOAT32, [rows, units])],
         builtinOptionsType=schema.BuiltinOptions.FullyConnectedOptions,
         builtinOptions=options,
@@ -137,13 +137,43 @@ def composite() -> bytes:
     )
 
 
+def loop_without_ranks() -> bytes:
+    """Older converters write an unknown rank as a scalar's. The body reorders a list of flags, for
+    as long as the first is set."""
+    cond, body, b = Builder(TYPES.BOOL, []), Builder(TYPES.BOOL, []), Builder(TYPES.FLOAT32, [1])
+    first = cond.add(TYPES.INT32, [], np.int32([0]))
+    cond.finish("GATHER", [0, first], [cond.add(TYPES.BOOL, [])], opcodeIndex=1, **gathering())
+    body.model.buffers = cond.model.buffers
+    order = body.add(TYPES.INT32, [3], np.int32([1, 2, 0]))
+    body.finish("GATHER", [0, order], [body.add(TYPES.BOOL, [])], opcodeIndex=1, **gathering())
+    b.model.buffers, b.model.operatorCodes = body.model.buffers, body.model.operatorCodes
+    b.model.subgraphs += [cond.graph, body.graph]
+    options = schema.WhileOptionsT()
+    options.condSubgraphIndex, options.bodySubgraphIndex = 1, 2
+    return b.finish(
+        "WHILE",
+        [b.add(TYPES.BOOL, [3], np.array([True, True, False]))],
+        [b.add(TYPES.BOOL, [])],
+        builtinOptionsType=schema.BuiltinOptions.WhileOptions,
+        builtinOptions=options,
+    )
+
+
+def gathering() -> dict[str, Any]:
+    kind = schema.BuiltinOptions.GatherOptions
+    return {"builtinOptionsType": kind, "builtinOptions": schema.GatherOptionsT()}
+
+
 def main(folder: Path) -> None:
     stack = {"stacker_left_context": 2, "stacker_right_context": 0, "stacker_step": 1}
     models = {
         "blocks_fully_connected": blocks_fully_connected(schema.ActivationFunctionType.NONE),
         "blocks_fully_connected_relu": blocks_fully_connected(schema.ActivationFunctionType.RELU),
         "blocks_lookup": blocks_lookup(),
+        "blocks_delegated": blocks_fully_connected(schema.ActivationFunctionType.RELU6),
+        "blocks_declined": blocks_fully_connected(schema.ActivationFunctionType.NONE, block=16),
         "composite": composite(),
+        "loop_without_ranks": loop_without_ranks(),
         "sparse_blocks": sparse_blocks(),
         "signal_delay": signal("Delay", [2, 4], [2, 4], delay_length=5),
         "signal_framer": signal(

@@ -1,6 +1,10 @@
 /* The layers with weights, without the defects of the older XNNPACK. */
 #include "ops/arithmetics/litert_xnnpack/layers.h"
 #include "ops/arithmetics/takes.h"
+#include "ops/dialects/tflite/shared/layer_blocks.h"
+
+/* The delegate declines weights in blocks whose length is no multiple of this. */
+enum { BLOCK_STEP = 32 };
 
 static bool is_pointwise_convolution(const op_node *node)
 {
@@ -25,6 +29,18 @@ static bool prepare_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
     return xnnpack_layer_plan(ctx, node, plan, &rules);
 }
 
+static bool prepare_fully_connected(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    const int64_t block = node->in[1].quant.block_size;
+    if (block == 0)
+        return prepare_layer(ctx, node, plan);
+    if (block % BLOCK_STEP != 0)
+        return plan_block_layer(ctx, node, plan);
+    const block_recipe recipe = {xnnpack_coding, .has_bf16_scales = true,
+                                 open_float_range(layer_activation(node))};
+    return plan_block_layer_under(ctx, node, plan, &recipe);
+}
+
 static bool takes_batch_matmul(const op_node *node)
 {
     return has_int8(node) && !has_int8_weights_off_zero(node);
@@ -39,6 +55,6 @@ const op_claim litert_xnnpack_layers_claims[] = {
     {"tflite.BATCH_MATMUL", .takes = takes_batch_matmul, .prepare = prepare_layer},
     {"tflite.CONV_2D", .takes = xnnpack_takes_layer, .prepare = prepare_layer},
     {"tflite.DEPTHWISE_CONV_2D", .takes = xnnpack_takes_layer, .prepare = prepare_layer},
-    {"tflite.FULLY_CONNECTED", .takes = takes_fully_connected, .prepare = prepare_layer},
+    {"tflite.FULLY_CONNECTED", .takes = takes_fully_connected, .prepare = prepare_fully_connected},
     {0},
 };

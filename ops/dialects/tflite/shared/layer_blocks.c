@@ -1,5 +1,6 @@
-/* FULLY_CONNECTED on FP32 input with INT4 weights that have a scale for each block of a row. */
-#include "ops/dialects/tflite/shared/layer.h"
+#include "ops/dialects/tflite/shared/layer_blocks.h"
+
+#include "ops/core/half.h"
 #include "ops/kernels/linear.h"
 
 bool check_block_filter(op_ctx *ctx, const op_node *node)
@@ -15,17 +16,27 @@ bool check_block_filter(op_ctx *ctx, const op_node *node)
 }
 
 typedef struct {
+    contraction sums;
+    block_recipe recipe;
+} block_layer;
+
+typedef struct {
     const op_node *node;
+    const block_recipe *recipe;
     size_t units, depth;
     row_coding *codings;
     int16_t *centred;
 } block_job;
 
-static bool code_input(op_ctx *ctx, const op_node *node, block_job *job)
+static bool code_input(op_ctx *ctx, const op_node *node, const block_layer *layer, block_job *job)
 {
     const int64_t *sizes = node->in[1].shape.dims;
     const size_t depth = (size_t)sizes[1], rows = tensor_count(node->in) / depth;
-    *job = (block_job){node, (size_t)sizes[0], depth, ctx_alloc(ctx, rows, sizeof *job->codings),
+    *job = (block_job){node,
+                       &layer->recipe,
+                       (size_t)sizes[0],
+                       depth,
+                       ctx_alloc(ctx, rows, sizeof *job->codings),
                        ctx_alloc(ctx, rows, depth * sizeof *job->centred)};
     if (!job->codings || !job->centred)
         return false;
@@ -33,7 +44,7 @@ static bool code_input(op_ctx *ctx, const op_node *node, block_job *job)
         const float *values = (const float *)node->in[0].data + i * depth;
         float range[2] = {0, 0};
         KERNEL(ctx->isa, linear)->widen_range(depth, values, range);
-        job->codings[i] = asymmetric_coding(range[0], range[1]);
+        job->codings[i] = layer->recipe.coder(range[0], range[1]);
         KERNEL(ctx->isa, dynamic_range)
             ->quantize(&job->codings[i], depth, values, job->centred + i * depth);
     }
@@ -58,16 +69,19 @@ static float compute_element(const block_job *job, size_t index, op_trace *trace
             weight_sum += weights[i];
         }
         sum += weight_sum * (int64_t)coding->zero_point;
-        const float scale = channel_scale(filter, unit * blocks + block);
+        const float stated = channel_scale(filter, unit * blocks + block);
+        const float scale =
+            job->recipe->has_bf16_scales ? bf16_to_f32(bf16_from_f32(stated)) : stated;
         trace_integer(trace, "block_sum", sum,
                       "of codes times weights in block %zu, whose scale is %.9g", block, scale);
         products += (float)sum * scale;
         weight_total += (float)weight_sum * scale;
     }
     const float real = (products - coding->zero_point * weight_total) * coding->scale;
-    const float result = settled_f32(bias->data ? real + ((const float *)bias->data)[unit] : real);
+    const float biased = bias->data ? real + ((const float *)bias->data)[unit] : real;
+    const float result = clamped_real(biased, job->recipe->range.min, job->recipe->range.max);
     trace_f32(trace, "output", result,
-              "(the scaled sums - %g * the scaled weights) * input_scale + bias",
+              "(the scaled sums - %g * the scaled weights) * input_scale + bias, activated",
               coding->zero_point);
     return result;
 }
@@ -82,15 +96,31 @@ static void compute_elements(void *state, size_t begin, size_t end, size_t worke
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     block_job job;
-    return code_input(ctx, node, &job) &&
+    return code_input(ctx, node, state, &job) &&
            parallel_for(ctx, tensor_count(node->out), job.depth, compute_elements, &job);
 }
 
 static void trace_blocks(const op_node *node, const void *state, size_t index, op_trace *trace)
 {
     block_job job;
-    if (code_input(trace->ctx, node, &job))
+    if (code_input(trace->ctx, node, state, &job))
         compute_element(&job, index, trace);
+}
+
+static bool bound_sums(op_ctx *ctx, const op_node *node, const void *state, double *const *atols)
+{
+    return bound_hybrid_sums(ctx, node, &((const block_layer *)state)->sums, atols);
+}
+
+bool plan_block_layer_under(op_ctx *ctx, const op_node *node, op_plan *plan,
+                            const block_recipe *recipe)
+{
+    block_layer *layer = ctx_zeroed(ctx, 1, sizeof *layer);
+    if (!layer)
+        return false;
+    layer->recipe = *recipe;
+    *plan = (op_plan){layer, execute, trace_blocks, bound_sums};
+    return layer_contraction(ctx, node, FULLY_CONNECTED, &layer->sums);
 }
 
 bool plan_block_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
@@ -100,10 +130,6 @@ bool plan_block_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
             ctx, ERR_UNSUPPORTED, "/attributes", "fused_activation_function",
             "the kernel for weights in blocks ignores a fused activation, which opserve "
             "does not follow; give NONE");
-    contraction c;
-    if (!layer_contraction(ctx, node, FULLY_CONNECTED, &c))
-        return false;
-    const contraction *kept = ctx_copy(ctx, &c, sizeof c);
-    *plan = (op_plan){kept, execute, trace_blocks, bound_hybrid_sums};
-    return kept != NULL;
+    const block_recipe recipe = {asymmetric_coding, .range = open_float_range(FUSED_NONE)};
+    return plan_block_layer_under(ctx, node, plan, &recipe);
 }
