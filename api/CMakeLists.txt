@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+list(FILTER sources EXCLUDE REGEX "/private_jansson\\.c$")
 list_files_for_c(verbs "verbs/*.c" "ENTRY(@file@)")
 list_files_for_c(routes "http/routes/*.c" "ENTRY(@file@)")
 

@@ -11,6 +11,9 @@ typedef struct {
     const char *model_path;   /* from the command line; model_file is then empty, not NULL */
     byte_span reference_file; /* these two likewise, for the model that it is compared with */
     const char *reference_path;
+    /* Models that the calling program keeps open; their files above are then empty, not NULL. */
+    struct model *open_model, *open_reference;
+    bool is_lent; /* its tensors lie in a program's own buffers, which nothing may overwrite */
     int opset;
     op_arithmetic arithmetic;
     struct case_profile *profile; /* NULL without one */

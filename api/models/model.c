@@ -10,6 +10,8 @@
 static model *find_or_read(api_ctx *api, const api_case *c)
 {
     op_ctx *ctx = &api->op;
+    if (c->open_model)
+        return c->open_model;
     if (!c->model_file.bytes)
         return store_acquire(api, c->model);
     model *m = ctx_zeroed(ctx, 1, sizeof *m);

@@ -4,7 +4,7 @@
 #include "api/case/case.h"
 #include "ops/graph/plan.h"
 
-typedef struct {
+typedef struct model {
     const char *name, *version;
     graph graph; /* the main one */
     /* These two are NULL for a model that came with its request. */

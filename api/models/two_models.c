@@ -27,7 +27,7 @@ bool case_has_reference(const api_case *c)
 static model *take_reference(api_ctx *api, api_case *c)
 {
     api_case own = {json_object(), .model = reference_word(c), .model_file = c->reference_file,
-                    .model_path = c->reference_path};
+                    .model_path = c->reference_path, .open_model = c->open_reference};
     if (!json_read_text(&api->op, c->root, "", "reference", &own.model))
         return NULL;
     json_object_del(c->root, "reference");

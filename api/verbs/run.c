@@ -20,7 +20,8 @@ static bool check_room_for_text(op_ctx *ctx, const op_node *node)
     return check_room(ctx, bytes);
 }
 
-static bool run_over_inputs(const api_reply *reply, const case_call *bound, op_node *node)
+static bool run_over_inputs(const api_reply *reply, const api_case *c, const case_call *bound,
+                            op_node *node)
 {
     op_ctx *ctx = reply->ctx;
     bool writes_text = reply->is_sent_as_json && !reply->is_binary;
@@ -28,7 +29,7 @@ static bool run_over_inputs(const api_reply *reply, const case_call *bound, op_n
     if (!node_infer(ctx, bound->op, &bound->call, node) ||
         (writes_text && !check_room_for_text(ctx, node)) || !node_prepare(ctx, node, &plan))
         return false;
-    if (tensor_bytes(node->out) >= IN_PLACE_FROM)
+    if (!c->is_lent && tensor_bytes(node->out) >= IN_PLACE_FROM)
         node->out->data = overwritable_input(node, &plan);
     return node_execute(ctx, node, &plan);
 }
@@ -40,7 +41,7 @@ static bool run(api_ctx *api, api_case *c, api_reply *reply)
     if (!case_to_call(&api->op, c, VALUES_REQUIRED, &bound))
         return false;
     reply->subject = bound.op->name;
-    if (!run_over_inputs(reply, &bound, &node))
+    if (!run_over_inputs(reply, c, &bound, &node))
         return false;
     reply_about(reply, c->root, &node);
     reply_outputs(reply, node.out, node.output_count);

@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "ops/core/handover.h"
+
 enum { SMALL_ALIGNMENT = 16, ALIGNED_FROM = 256 };
 
 /* A sanitizer sees only whole blocks, so under one each allocation gets its own. */
@@ -143,4 +145,16 @@ void *arena_alloc_lasting(arena *a, size_t size)
     void *memory = arena_alloc(&lasting, size);
     whole->lasting = lasting.top;
     return memory ? memory : refuse(a, lasting.failure, size);
+}
+
+void *arena_hand_over(arena *a, const void *data, size_t size)
+{
+    for (arena_block **link = &a->top.blocks; *link; link = &(*link)->previous) {
+        arena_block *block = *link;
+        if ((char *)block + ARENA_ALIGNMENT == data && block->size - ARENA_ALIGNMENT == size) {
+            *link = block->previous;
+            return block;
+        }
+    }
+    return NULL;
 }

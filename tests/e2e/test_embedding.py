@@ -18,7 +18,10 @@ def files_with(pattern, *layers):
 def test_only_the_call_that_a_program_asks_for_changes_the_process():
     assert files_with(PROCESS_WIDE, "ops", "api") == {"api/codecs/json_memory.c"}
     assert files_with(r"json_install_allocator\(\)", "ops", "api") == {"api/context.c"}
-    assert files_with(r"api_adopt_jansson\(\)", "ops", "api", "server") == {"server/main.c"}
+    assert files_with(r"api_adopt_jansson\(\)", "ops", "api", "server") == {
+        "server/main.c",
+        "api/library/visit.c",
+    }
 
 
 def test_no_message_of_the_engine_names_a_flag():
