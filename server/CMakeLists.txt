@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$|/python/[a-z_]+\\.c$")
 list_files_for_c(commands "commands/*.c" "ENTRY(@file@)")
 
 add_library(opserve_server STATIC ${sources})

@@ -4,7 +4,7 @@ import pytest
 from harness import ROOT, Server
 
 
-@pytest.mark.parametrize("page", ["python.md", "inference-protocol.md"])
+@pytest.mark.parametrize("page", ["python-client.md", "inference-protocol.md"])
 def test_the_python_blocks_run(page, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     assert blocks

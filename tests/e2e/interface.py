@@ -90,7 +90,8 @@ def parameters(function):
 def python_names():
     for name in opserve.__all__:
         thing = getattr(opserve, name)
-        members = {key: value for key, value in vars(thing).items() if not key.startswith("_")}
+        own = [kind for kind in getattr(thing, "__mro__", ()) if "opserve" in kind.__module__]
+        members = {k: v for kind in own[::-1] for k, v in vars(kind).items() if k[0] != "_"}
         is_plain = name != "QuantizedArray"  # NumPy's constructor has no signature
         yield f"python {name}", [*(parameters(thing) if is_plain else []), *members]
         for key, member in members.items():

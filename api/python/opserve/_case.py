@@ -10,11 +10,23 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._tensors import Array, Json, Quantization, Spec, as_array, read_array, spec_json
+from ._tensors import (
+    Array,
+    Container,
+    Json,
+    Quantization,
+    Spec,
+    array_json,
+    container_json,
+    read_array,
+    spec_json,
+)
 
 SETTINGS = ("arithmetic", "arithmetics", "opset", "tolerance", "index", "node", "id")
 # An operator may have an attribute of such a name, and a model a tensor.
 MODEL_SETTINGS = ("steps", "step", "turn", "signature", "seed", "strict", "dump_names")
+ANY_SETTING = frozenset((*SETTINGS, *MODEL_SETTINGS, "reference", "profile"))
+TENSOR_TYPES = (np.ndarray, Spec)
 MODEL_SUFFIXES = (".tflite", ".circle", ".onnx")
 
 
@@ -23,6 +35,13 @@ class Model:
     """A model that the server has loaded, by name."""
 
     name: str
+
+
+@dataclass(frozen=True)
+class LoadedModel(Model):
+    """A model that `load` has read into this process. It is freed with its last reference."""
+
+    handle: object = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -46,7 +65,7 @@ class Case:
 
 # An operator's name, a loaded model, a model file to upload, or a whole case.
 Subject = str | Model | os.PathLike[str] | Case | Json
-Input = ArrayLike | Spec | os.PathLike[str] | None
+Input = ArrayLike | Spec | os.PathLike[str] | Mapping[str, Any] | None
 
 
 @dataclass
@@ -56,6 +75,8 @@ class Call:
     case: Json = field(default_factory=dict)
     model_file: Path | None = None
     reference_file: Path | None = None
+    loaded_model: LoadedModel | None = None
+    loaded_reference: LoadedModel | None = None
     # Tensor files, each under the name by which the server is to match it.
     files: list[tuple[str, Path]] = field(default_factory=list)
 
@@ -84,15 +105,17 @@ def take_files(call: Call, given: Any) -> Any:
 def tensor_json(value: Any) -> Json | None:
     if value is None:
         return None
+    if isinstance(value, np.ndarray):
+        return array_json(value)
+    if isinstance(value, Container):
+        return container_json(value)
     if isinstance(value, str):
         return {"name": value}
     if isinstance(value, Quantization):
         return spec_json(Spec(quantization=value))
     if isinstance(value, Spec):
         return spec_json(value)
-    array = as_array(value)
-    spec = Spec(array.shape, array.dtype, getattr(value, "quantization", None))
-    return spec_json(spec) | {"data": array}
+    return array_json(value)
 
 
 def tensors_json(given: Any) -> list[Json | None]:
@@ -102,6 +125,12 @@ def tensors_json(given: Any) -> list[Json | None]:
         return [tensor | {"name": name} for name, tensor in named.items() if tensor is not None]
     is_list = isinstance(given, list | tuple) and not any(isinstance(v, int | float) for v in given)
     return [tensor_json(value) for value in (given if is_list else [given])]
+
+
+def outputs_json(call: Call, given: Any) -> list[Json | None]:
+    if isinstance(given, np.ndarray | Quantization):
+        return [tensor_json(given)]
+    return tensors_json(take_files(call, given))
 
 
 def laid_over(stated: list[Json | None], given: list[Json | None]) -> list[Json | None]:
@@ -123,16 +152,19 @@ def names_a_file(subject: str) -> bool:
     """The suffixes let a model that is missing be reported as that, and not as an operator."""
     if subject.endswith(MODEL_SUFFIXES):
         return True
-    return "." in subject and Path(subject).is_file()
+    # Most are operators, and access() tells that without the cost of an exception.
+    return "." in subject and os.access(subject, os.F_OK) and os.path.isfile(subject)
 
 
 def start_call(subject: Subject) -> Call:
+    if isinstance(subject, str) and not names_a_file(subject):
+        return Call({"op": subject})
+    if isinstance(subject, LoadedModel):
+        return Call(loaded_model=subject)
     if isinstance(subject, Case | dict):
         return Call(dict(subject.document if isinstance(subject, Case) else subject))
     if isinstance(subject, Model):
         return Call({"model": subject.name})
-    if isinstance(subject, str) and not names_a_file(subject):
-        return Call({"op": subject})
     return Call(model_file=Path(subject))
 
 
@@ -143,17 +175,15 @@ def is_model(value: Any) -> bool:
 
 def take_reference(call: Call, keywords: Json) -> None:
     """The model that the subject is judged against. An array of that name is an input."""
-    if isinstance(keywords.get("reference"), Model):
+    if isinstance(keywords.get("reference"), LoadedModel):
+        call.loaded_reference = keywords.pop("reference")
+    elif isinstance(keywords.get("reference"), Model):
         call.case["reference"] = keywords.pop("reference").name
     elif isinstance(keywords.get("reference"), str | os.PathLike) and "op" not in call.case:
         call.reference_file = Path(keywords.pop("reference"))
 
 
-def make_call(subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json) -> Call:
-    keywords = dict(keywords)
-    if inputs and is_model(inputs[0]):  # as on the command line: A, B, and then the inputs
-        keywords["reference"], subject, inputs = subject, cast(Subject, inputs[0]), inputs[1:]
-    call = start_call(subject)
+def take_settings(call: Call, keywords: Json) -> None:
     case = call.case
     take_reference(call, keywords)
     case |= {key: keywords.pop(key) for key in SETTINGS if key in keywords}
@@ -164,20 +194,55 @@ def make_call(subject: Subject, inputs: tuple[Input | Model, ...], keywords: Jso
         keywords["profile"] = json.loads(Path(keywords["profile"]).read_bytes())
     if isinstance(keywords.get("profile"), dict):
         case["profile"] = keywords.pop("profile")
-    if isinstance(case.get("tolerance"), int | np.integer):
-        case["tolerance"] = {"ulp": case["tolerance"]}
-    inputs, outputs = take_files(call, inputs), take_files(call, keywords.pop("outputs", None))
-    named = dict(keywords.pop("inputs", {}))
-    attributes = case.get("attributes", {}) | dict(keywords.pop("attributes", {}))
+
+
+def take_attributes(case: Json, keywords: Json) -> Json:
+    """Puts the attributes into the case, and gives the inputs by name, which are the rest."""
+    named = dict(keywords.pop("inputs", ()))
+    attributes = dict(case.get("attributes", ()))
+    attributes.update(keywords.pop("attributes", ()))
     for key, value in keywords.items():
-        (named if isinstance(value, np.ndarray | Spec) else attributes)[key] = value
+        (named if isinstance(value, TENSOR_TYPES) else attributes)[key] = value
     if attributes:
         case["attributes"] = {
-            key: tensor_json(value) if isinstance(value, np.ndarray) else value
+            key: array_json(value) if isinstance(value, np.ndarray) else value
             for key, value in attributes.items()
         }
-    given = [tensor_json(value) for value in inputs] + tensors_json(named)
-    case["inputs"] = laid_over(case.get("inputs", []), given)
+    return named
+
+
+def take_inputs(call: Call, inputs: tuple[Any, ...], named: Json) -> None:
+    given: list[Json | None] = []
+    for value in inputs:
+        if isinstance(value, np.ndarray):
+            given.append(array_json(value))
+        elif isinstance(value, os.PathLike):
+            call.files += files_in(Path(value))
+        elif isinstance(value, Mapping):  # a feed
+            named = dict(value) | named
+        else:
+            given.append(tensor_json(value))
+    if named:
+        given += tensors_json(named)
+    stated = call.case.get("inputs")
+    call.case["inputs"] = laid_over(stated, given) if stated else given
+
+
+def make_call(subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json) -> Call:
+    """It skips what a call does not use, since a small one spends most of its time here."""
+    keywords = dict(keywords)
+    if inputs and not isinstance(inputs[0], np.ndarray) and is_model(inputs[0]):
+        # As on the command line: A, B, and then the inputs.
+        keywords["reference"], subject, inputs = subject, cast(Subject, inputs[0]), inputs[1:]
+    call = start_call(subject)
+    case = call.case
+    outputs = keywords.pop("outputs", None)
+    if not ANY_SETTING.isdisjoint(keywords):
+        take_settings(call, keywords)
+    if "tolerance" in case and isinstance(case["tolerance"], int | np.integer):
+        case["tolerance"] = {"ulp": case["tolerance"]}
+    named = take_attributes(case, keywords) if keywords or "attributes" in case else {}
+    take_inputs(call, inputs, named)
     if outputs is not None:
-        case["outputs"] = laid_over(case.get("outputs", []), tensors_json(outputs))
+        case["outputs"] = laid_over(case.get("outputs", []), outputs_json(call, outputs))
     return call

@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._case import Case
+from ._local import has_engine
 from ._tensors import Array, Json, as_array
 from ._transport import OpserveError, json_bytes
 
@@ -73,14 +74,17 @@ def serve(function: Function, requests: socket.socket) -> None:
             threading.Thread(target=answer, args=arguments, daemon=True).start()
 
 
-def find_program(program: File | None) -> str:
+def find_program(program: File | None) -> list[str]:
+    """The words that start it. The wheel's own command is not on PATH in an inactive venv."""
+    if not program and "OPSERVE_PROGRAM" not in os.environ and has_engine():
+        return [sys.executable, "-m", "opserve_command"]
     found = shutil.which(program or os.environ.get("OPSERVE_PROGRAM", "opserve"))
     if not found:
         raise FileNotFoundError(
             "driving a device needs the opserve program on this machine; put it on PATH, "
             "or give its path as `program` or in OPSERVE_PROGRAM"
         )
-    return found
+    return [found]
 
 
 def run_program(words: list[str], inherited: list[int], progress: bool) -> str:
@@ -118,7 +122,7 @@ def drive(
     program: File | None = None,
 ) -> str:
     """What `opserve COMMAND WORD... --runner` prints. A refusal raises OpserveError."""
-    line = [find_program(program), command, *map(str, words)]
+    line = [*find_program(program), command, *map(str, words)]
     line += [f"--runner-timeout={timeout}"] if timeout else []
     line += ["--progress"] if progress else []
     if isinstance(runner, str):

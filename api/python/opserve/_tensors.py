@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 Json = dict[str, Any]
+TEXT_KINDS = "SUTO"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,16 @@ class Spec:
     max_shape: Sequence[int] | None = None
 
 
+@dataclass(frozen=True)
+class Container:
+    """An ONNX sequence or optional, with its `datatype` and `of` as in a case."""
+
+    datatype: str
+    of: str
+    items: Sequence["Array | Container"]
+
+
+@cache
 def numpy_type(datatype: str) -> np.dtype[Any]:
     if datatype in ("SEQUENCE", "OPTIONAL", "BYTES"):
         return np.dtype(object)
@@ -72,7 +84,7 @@ def numpy_type(datatype: str) -> np.dtype[Any]:
 
 def is_text(dtype: DTypeLike) -> bool:
     """Whether it is one of NumPy's types of strings, or that of objects, which then are strings."""
-    return np.dtype(dtype).kind in "SUTO"
+    return np.dtype(dtype).kind in TEXT_KINDS
 
 
 def strings_of(array: Array) -> list[bytes]:
@@ -97,6 +109,8 @@ def as_array(values: ArrayLike) -> Array:
     """Little-endian and row-major. Python's own floats become FP32, as they do in a case."""
     array = np.asarray(values)
     dtype = array.dtype
+    if array is values and dtype.byteorder != ">" and array.flags.c_contiguous:
+        return array
     if not hasattr(values, "dtype"):
         dtype = np.dtype({"float64": "<f4", "complex128": "<c8"}.get(dtype.name, dtype))
     return np.asarray(
@@ -108,11 +122,42 @@ def without_nones(fields: Json) -> Json:
     return {key: value for key, value in fields.items() if value is not None}
 
 
+@cache
+def datatype_name(dtype: np.dtype[Any]) -> str:
+    return "BYTES" if is_text(dtype) else dtype.name
+
+
+def array_json(values: ArrayLike) -> Json:
+    """Its `data` is an array, which is not copied if it is row-major already."""
+    array = as_array(values)
+    tensor = {"datatype": datatype_name(array.dtype), "shape": array.shape, "data": array}
+    if quantization := getattr(values, "quantization", None):
+        tensor["quantization"] = without_nones(vars(quantization))
+    return tensor
+
+
+def values_json(array: Array) -> list[Any]:
+    if is_text(array.dtype):
+        return [string_json(string) for string in strings_of(array)]
+    values: list[Any] = array.ravel().tolist()
+    return [[value.real, value.imag] for value in values] if array.dtype.kind == "c" else values
+
+
+def container_json(container: Container) -> Json:
+    items = [
+        container_json(item)
+        if isinstance(item, Container)
+        else array_json(item) | {"data": values_json(item)}
+        for item in container.items
+    ]
+    return {"datatype": container.datatype, "of": container.of, "items": items}
+
+
 def spec_json(spec: Spec) -> Json:
     dtype, quantization = spec.dtype, spec.quantization
     is_named = isinstance(dtype, str) and dtype.isupper()
     if dtype is not None and not is_named:
-        dtype = "BYTES" if is_text(dtype) else np.dtype(dtype).name
+        dtype = datatype_name(np.dtype(dtype))
     return without_nones(
         {
             "name": spec.name,
@@ -138,6 +183,16 @@ def read_spec(tensor: Json) -> Spec:
     )
 
 
+def values_from_json(data: Any, datatype: str) -> Any:
+    if not isinstance(data, list):
+        return data
+    if datatype == "BYTES":
+        return [string_from_json(value) for value in data]
+    if datatype == "COMPLEX64":
+        return [complex(float(real), float(imaginary)) for real, imaginary in data]
+    return [float(value) if isinstance(value, str) else value for value in data]
+
+
 def read_array(tensor: Json) -> Array:
     """`data` is a flat list, or the array that the transport has read. A sequence or an optional
     becomes an array of objects: its items."""
@@ -146,12 +201,9 @@ def read_array(tensor: Json) -> Array:
         for index, item in enumerate(tensor["items"]):
             items[index] = read_array(item)
         return items
-    spec, data = read_spec(tensor), tensor["data"]
-    if isinstance(data, list) and tensor["datatype"] == "BYTES":
-        data = [string_from_json(value) for value in data]
-    elif isinstance(data, list) and tensor["datatype"] == "COMPLEX64":
-        data = [complex(float(real), float(imaginary)) for real, imaginary in data]
-    elif isinstance(data, list):
-        data = [float(value) if isinstance(value, str) else value for value in data]
-    array = np.asarray(data, spec.dtype).reshape(tensor["shape"])
-    return quantized(array, **vars(spec.quantization)) if spec.quantization else array
+    array: Array = tensor["data"]
+    dtype, shape = numpy_type(tensor["datatype"]), tuple(tensor["shape"])
+    if not isinstance(array, np.ndarray) or array.dtype != dtype or array.shape != shape:
+        array = np.asarray(values_from_json(array, tensor["datatype"]), dtype).reshape(shape)
+    quantization = tensor.get("quantization")
+    return quantized(array, **quantization) if quantization else array

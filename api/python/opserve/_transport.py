@@ -15,11 +15,13 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from ._case import Call
-from ._tensors import Array, Json, is_text, numpy_type, string_json, strings_of
+from ._tensors import TEXT_KINDS, Array, Json, numpy_type, values_json
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 Body = list[bytes | memoryview]
 CLOSED_BY_SERVER = (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)
+# It refuses what `plain` has to change, which most cases lack.
+QUICK_ENCODER = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":"))
 
 
 class OpserveError(Exception):
@@ -42,7 +44,10 @@ def plain(value: Any) -> Any:
 
 
 def json_bytes(document: Json) -> bytes:
-    return json.dumps(plain(document)).encode()
+    try:
+        return QUICK_ENCODER.encode(document).encode()
+    except (TypeError, ValueError):
+        return json.dumps(plain(document)).encode()
 
 
 def bytes_of(array: Array) -> memoryview:
@@ -56,8 +61,8 @@ def arrays_of(case: Json) -> Iterator[tuple[str, int, Json, Array]]:
         for position, tensor in enumerate(case.get(key, [])):
             if not tensor or not isinstance(tensor.get("data"), np.ndarray):
                 continue
-            if is_text(tensor["data"].dtype):
-                tensor["data"] = [string_json(string) for string in strings_of(tensor["data"])]
+            if tensor["data"].dtype.kind in TEXT_KINDS:
+                tensor["data"] = values_json(tensor["data"])
             else:
                 yield key, position, tensor, tensor.pop("data")
 
@@ -115,7 +120,7 @@ def refusal(response: http.client.HTTPResponse) -> OpserveError:
         return OpserveError(f"HTTP {response.status}: {text[:200]}", status=response.status)
 
 
-def read_strings(response: http.client.HTTPResponse, count: int) -> Array:
+def read_strings(response: io.BufferedIOBase, count: int) -> Array:
     """Each follows its size, in four bytes."""
     strings = np.empty(count, object)
     for index in range(count):
