@@ -3,15 +3,10 @@
 #include <string.h>
 
 #include "ops/dialects/tflite/shared/detection.h"
+#include "ops/dialects/tflite/shared/detection_post_process.h"
 #include "ops/dialects/tflite/shared/operands.h"
 #include "ops/dialects/tflite/shared/tflite.h"
 #include "ops/kernels/nan.h"
-
-typedef struct {
-    int64_t max_detections, max_classes_per_detection, detections_per_class, num_classes;
-    bool use_regular_nms;
-    float nms_score_threshold, nms_iou_threshold, y_scale, x_scale, h_scale, w_scale;
-} options;
 
 enum { ENCODINGS, PREDICTIONS, ANCHORS };
 enum { BOXES, CLASSES, SCORES, COUNT };
@@ -20,7 +15,7 @@ enum { WORK_PER_SORTED = 32 };
 
 static bool check_inputs(op_ctx *ctx, const op_node *node)
 {
-    const options *o = node->attrs;
+    const detection_options *o = node->attrs;
     const tensor *encodings = &node->in[ENCODINGS], *predictions = &node->in[PREDICTIONS];
     if (!require_sizes(ctx, encodings, &(shape){3, {1, SIZE_UNKNOWN, SIZE_UNKNOWN}},
                        "[1, boxes, 4 or more]"))
@@ -44,7 +39,7 @@ static bool check_inputs(op_ctx *ctx, const op_node *node)
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
-    const options *o = node->attrs;
+    const detection_options *o = node->attrs;
     if (o->nms_iou_threshold <= 0 || o->nms_iou_threshold > 1)
         return fail_attribute(ctx, "nms_iou_threshold",
                               "nms_iou_threshold is %g; give more than 0, up to 1",
@@ -70,7 +65,7 @@ static inline float real_at(const tensor *t, size_t index)
 /* The two edges of box `index` on one axis: CENTRE_Y or CENTRE_X. */
 static void decode_axis(const op_node *node, size_t index, size_t axis, float *low, float *high)
 {
-    const options *o = node->attrs;
+    const detection_options *o = node->attrs;
     const tensor *encodings = &node->in[ENCODINGS], *anchors = &node->in[ANCHORS];
     const size_t own = index * (size_t)size_on(encodings, 2) + axis,
                  anchor = index * COORDINATES + axis;
@@ -138,7 +133,7 @@ static void write_detection(const detector *d, size_t place, detection found)
 /* Each class chooses its own boxes, and the best of them all are kept. */
 static size_t detect_by_class(detector *d)
 {
-    const options *o = d->node->attrs;
+    const detection_options *o = d->node->attrs;
     const size_t most = (size_t)o->max_detections;
     size_t kept = 0;
     for (size_t label = 0; label < d->class_count && keep_going(&d->pace, d->box_count); label++) {
@@ -160,7 +155,7 @@ static size_t detect_by_class(detector *d)
 /* The boxes compete by their best scores, and each that is kept lists its best classes. */
 static size_t detect_by_box(detector *d)
 {
-    const options *o = d->node->attrs;
+    const detection_options *o = d->node->attrs;
     const size_t places = (size_t)o->max_classes_per_detection;
     size_t count = 0;
     for (size_t i = 0; i < d->box_count && keep_going(&d->pace, d->class_count); i++) {
@@ -191,7 +186,7 @@ static void clear_output(pacer *pace, const tensor *out)
 
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
-    const options *o = node->attrs;
+    const detection_options *o = node->attrs;
     detector d = {node,
                   {ctx},
                   .box_count = (size_t)size_on(node->in, 1),
@@ -241,9 +236,10 @@ static void propose(op_draft *draft)
 }
 
 #define COUNT_ATTR(field, samples_, doc_)                                                          \
-    ATTR(options, field, ATTR_INT), .min = 1, .max = INT32_MAX, .samples = (samples_), .doc = (doc_)
+    ATTR(detection_options, field, ATTR_INT), .min = 1, .max = INT32_MAX, .samples = (samples_),   \
+                                              .doc = (doc_)
 #define REAL_ATTR(field, samples_, doc_)                                                           \
-    ATTR(options, field, ATTR_F32), .samples = (samples_), .doc = (doc_)
+    ATTR(detection_options, field, ATTR_F32), .samples = (samples_), .doc = (doc_)
 
 const op_def tflite_tflite_detection_post_process[] = {
     {
@@ -266,14 +262,15 @@ const op_def tflite_tflite_detection_post_process[] = {
         .types = {[TYPE_T] = {.accepted = ON_F32 | ON_U8, .quantized = ON_U8},
                   [TYPE_U] = {.accepted = ON_F32 | ON_U8, .quantized = ON_U8},
                   [TYPE_V] = {.accepted = ON_F32}},
-        .attrs = ATTRS(options, {COUNT_ATTR(max_detections, "2|1|5", "The most boxes to keep.")},
+        .attrs = ATTRS(detection_options,
+                       {COUNT_ATTR(max_detections, "2|1|5", "The most boxes to keep.")},
                        {COUNT_ATTR(max_classes_per_detection, "1|1|2",
                                    "The most classes to list for a box, without use_regular_nms.")},
                        {COUNT_ATTR(detections_per_class, "100|1|2",
                                    "The most boxes of a class, with use_regular_nms."),
                         .fallback = "100"},
                        {COUNT_ATTR(num_classes, NULL, "Not counting the background.")},
-                       {ATTR(options, use_regular_nms, ATTR_BOOL), .fallback = "false",
+                       {ATTR(detection_options, use_regular_nms, ATTR_BOOL), .fallback = "false",
                         .doc = "Each class suppresses only its own boxes."},
                        {REAL_ATTR(nms_score_threshold, "0.3|0|0.7", "The lowest score to keep.")},
                        {REAL_ATTR(nms_iou_threshold, "0.5|0.1|0.25",

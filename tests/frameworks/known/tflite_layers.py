@@ -30,7 +30,7 @@ def frames_that_are_not_whole(d):
     return d.output == 0 and not is_valid and ~d.ours.any(axis=-1, keepdims=True)
 
 
-@explains("tflite litert", "TFLite_Detection_PostProcess")
+@explains("tflite litert micro", "TFLite_Detection_PostProcess")
 def places_without_a_detection(d):
     """The kernel leaves the places that no detection takes as it found them."""
     per_box, found = d.attributes["max_classes_per_detection"], d.case["outputs"][3]["data"][0]
