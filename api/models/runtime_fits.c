@@ -1,5 +1,8 @@
 #include "api/models/runtime_fits.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 #include "api/models/survey.h"
 #include "ops/runtime/arithmetics.h"
 #include "ops/verify/match.h"
@@ -129,6 +132,19 @@ static finding describe(const arithmetic_def *arithmetic, size_t explained, size
     return f;
 }
 
+static int likelihood(const finding *fit)
+{
+    const arithmetic_def *arithmetic = fit->arithmetic.base;
+    return arithmetic == &reference_arithmetic ? INT_MAX : arithmetic->popularity;
+}
+
+/* The verdict names the first. */
+static int likeliest_first(const void *a, const void *b)
+{
+    const int x = likelihood(a), y = likelihood(b);
+    return (x < y) - (x > y);
+}
+
 bool find_runtime_fits(api_ctx *api, const dump_call *d, const localization *found,
                        runtime_fits *fits)
 {
@@ -161,5 +177,6 @@ bool find_runtime_fits(api_ctx *api, const dump_call *d, const localization *fou
         list->items[list->count++] = describe(s.runtimes.arithmetics[i], mismatches - left, left);
         most = left == 0 ? 0 : left - 1;
     }
+    qsort(fits->exact.items, fits->exact.count, sizeof(finding), likeliest_first);
     return true;
 }

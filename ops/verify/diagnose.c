@@ -30,7 +30,15 @@ typedef struct {
 } explanations;
 
 /* Tiers of the ranking. Within one, the order is that of the hypotheses. */
-enum { TIER_LEADING, TIER_FIXED, TIER_OTHER, TIER_MORE_RUNTIMES, TIER_FITTED, TIER_PATTERN };
+enum {
+    TIER_LEADING,
+    TIER_FIXED,
+    TIER_FOREIGN_RUNTIME,
+    TIER_OTHER,
+    TIER_MORE_RUNTIMES,
+    TIER_FITTED,
+    TIER_PATTERN
+};
 
 static const hypothesis *hypothesis_of(const explanation *x)
 {
@@ -56,14 +64,30 @@ static bool has_exact_fit(const search *s)
     return false;
 }
 
+static bool descends_from(const arithmetic_def *child, const arithmetic_def *parent)
+{
+    for (size_t i = 0; i < MAX_PARENTS; i++)
+        if (child->parents[i] == parent)
+            return true;
+    return parent == child || parent == &reference_arithmetic;
+}
+
+/* A case that names its runtime makes another build of that one likelier than a foreign one. */
+static bool is_foreign(const search *s, const explanation *x)
+{
+    const arithmetic_def *own = arithmetic_base(&s->whole->run->call.arithmetic),
+                         *other = arithmetic_base(&x->finding.arithmetic);
+    return !descends_from(own, other) && !descends_from(other, own);
+}
+
 /* Of those that tie, one real runtime leads. The other runtimes wait behind the mistakes, which
  * say more than a list of names would. */
-static size_t tier_of(const explanation *x, bool *has_runtime)
+static size_t tier_of(const search *s, const explanation *x, bool *has_runtime)
 {
     bool is_runtime = hypothesis_of(x)->kind == KIND_RUNTIMES || x->finding.known;
     if (is_runtime && (x->finding.is_fixed || !*has_runtime)) {
         *has_runtime = true;
-        return TIER_LEADING;
+        return x->finding.is_fixed || !is_foreign(s, x) ? TIER_LEADING : TIER_FOREIGN_RUNTIME;
     }
     if (hypothesis_of(x)->kind == KIND_RUNTIMES)
         return TIER_MORE_RUNTIMES;
@@ -92,7 +116,7 @@ static bool explain_fits(const search *s, explanations *list)
         if (!x->finding.name || is_empty)
             continue;
         size_t place = (size_t)(hypothesis_of(x) - hypotheses) * MAX_FITS + list->count++;
-        x->rank = rank_in(tier_of(x, &has_runtime), place);
+        x->rank = rank_in(tier_of(s, x, &has_runtime), place);
     }
     return true;
 }

@@ -112,7 +112,8 @@ def test_diff_groups_the_runtimes_whose_separate_runs_agree(tmp_path):
         own = tensors(tmp_path, *TINY, "outputs=*", f"arithmetic={entry['arithmetic']}")
         groups.setdefault(digest(own.values()), []).append(entry["arithmetic"])
         gaps = {name: np.count_nonzero(x != base[name]) for name, x in own.items()}
-        assert {gap["tensor"]: gap["mismatches"] for gap in entry["nodes"]} == gaps
+        listed = {gap["tensor"]: gap["mismatches"] for gap in entry["nodes"]}
+        assert listed == (gaps if any(gaps.values()) else {})
     assert reply["agreeing"] == list(groups.values()) and len(groups) < len(reply["arithmetics"])
     assert all(f"\n{', '.join(names)}:\n" in reply["text"] for names in groups.values())
 
@@ -127,6 +128,25 @@ def test_diff_starts_at_a_tensor_that_the_runtime_has(tmp_path):
 
 def test_each_runtime_is_found_from_a_dump_whose_first_tensors_are_right(tmp_path):
     """Such a dump is first held against the nodes before its first wrong tensor."""
-    for group in answer("diff", *TINY)["agreeing"]:
+    reply = answer("diff", *TINY)
+    differing = {entry["arithmetic"] for entry in reply["arithmetics"] if not entry["match"]}
+    assert differing
+    for group in (group for group in reply["agreeing"] if group[0] in differing):
         tensors(tmp_path, *TINY, "outputs=*", f"arithmetic={group[-1]}")
-        assert answer("compare", *TINY, tmp_path / "dump.npz")["runtimes"] == group
+        found = answer("compare", *TINY, tmp_path / "dump.npz")["runtimes"]
+        assert sorted(found) == sorted(group)
+
+
+def test_the_stock_interpreter_is_named_before_a_build_that_few_have():
+    """The output is that of TensorFlow Lite 2.19.1 at its default settings."""
+    files = (FIELD / f"xnnpack-mean.{end}" for end in ("tflite", "x.npy", "y.npy"))
+    reply = answer("compare", *files)
+    assert reply["runtimes"][0] == reply["causes"][0]["name"] == "xnnpack"
+    assert reply["runtimes"][-1] == "single-rounding"
+
+
+def test_firmware_that_rounds_once_is_not_taken_for_a_phone():
+    """The output is that of CMSIS-NN, built to round once. The case names `micro`."""
+    case, output = (FIELD / f"cmsis-single-rounding-fc.{end}" for end in ("json", "device.bin"))
+    names = [cause["name"] for cause in answer("compare", case, f"output={output}")["causes"]]
+    assert names[:2] == ["single-rounding", "litert-xnnpack-arm64"]

@@ -7,6 +7,6 @@ const arithmetic_def single_rounding_arithmetic = {
     .departures = "Each fixed-point product is rounded once, with ties upward.",
     .verified = "single-rounding: source read; its product was run in TOSA's reference model.",
     .order = 10,
-    .popularity = 30,
+    .popularity = 5,
     .rounding = ROUND_HALF_UP,
 };
