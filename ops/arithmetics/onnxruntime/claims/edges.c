@@ -1,6 +1,7 @@
-/* Sums of integers that overflow, and the sign of a 16-bit NaN. */
+/* Sums of integers that overflow, the sign of a 16-bit NaN, and Dropout's early mask. */
 #include "ops/core/claim.h"
 #include "ops/dialects/onnx/shared/reduce.h"
+#include "ops/families/strided.h"
 
 static bool sums_signed_integers(const op_node *node)
 {
@@ -60,7 +61,23 @@ static bool prepare_sign(op_ctx *ctx, const op_node *node, op_plan *plan)
     return true;
 }
 
+/* Until training came to Dropout, ONNX did not say what the mask holds. */
+static bool has_early_mask(const op_node *node)
+{
+    enum { OPSET_OF_TRAINING = 12 };
+    return node->output_count > 1 && node->def->since < OPSET_OF_TRAINING;
+}
+
+static bool prepare_empty_mask(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    static const uint64_t zero = 0;
+    const strided_move moves[] = {move_whole(&node->in->shape),
+                                  {.output = 1, .constant = &zero, .extent = node->in->shape}};
+    return strided_plan(ctx, plan, moves, COUNT_OF(moves));
+}
+
 const op_claim onnxruntime_edges_claims[] = {
+    {"onnx.Dropout", .takes = has_early_mask, .prepare = prepare_empty_mask},
     {"onnx.ReduceSum", .takes = sums_signed_integers, .prepare = prepare_sum},
     {"onnx.Sign", .takes = has_16_bit_floats, .prepare = prepare_sign},
     {0},

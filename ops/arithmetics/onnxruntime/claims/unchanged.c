@@ -46,7 +46,6 @@ const op_claim onnxruntime_unchanged_claims[] = {
     {"onnx.DequantizeLinear"},
     {"onnx.Det"},
     {"onnx.Div"},
-    {"onnx.Dropout"},
     {"onnx.DynamicQuantizeLinear"},
     {"onnx.Einsum"},
     {"onnx.Elu"},
