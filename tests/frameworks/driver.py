@@ -20,6 +20,12 @@ from runners import Refusal
 from tensors import to_tensor
 
 TINY_CASES = 100
+ON_CONTAINERS = (
+    "onnx.Sequence",
+    "onnx.Optional",
+    "onnx.ConcatFromSequence",
+    "onnx.SplitToSequence",
+)
 
 
 @dataclass
@@ -144,7 +150,7 @@ def random_batches(options, runner, arithmetics):
         name = op["name"]
         if options.quantized and not program.may_be_quantized(name):
             continue
-        if name.startswith(("onnx.Sequence", "onnx.Optional")):
+        if name.startswith(ON_CONTAINERS):
             continue  # The runners take only tensors; tests/models/test_sequences.py has these.
         usable = [
             d
