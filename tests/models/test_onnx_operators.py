@@ -102,6 +102,12 @@ def test_normal_draws_without_a_seed(run):
     np.testing.assert_allclose([drawn.mean(), drawn.std()], [3, 2], 0, 0.03)
 
 
+def test_a_layout_for_one_processor_is_refused_with_the_cure(run):
+    model = one_node("ReorderInput", [noise(1, 16, 2, 2)], domain="com.microsoft.nchwc")
+    model.opset_import.append(helper.make_opsetid("com.microsoft.nchwc", 1))
+    assert "ORT_ENABLE_EXTENDED" in run(model)
+
+
 MATRIX = noise(2, 3)
 LSTM = [noise(2, 1, 3), noise(1, 8, 3), noise(1, 8, 2)]
 

@@ -331,6 +331,11 @@ static bool read_operator(reader *r, size_t index)
     phrase foreign = {0};
     if (!dialect)
         phrase_add(&foreign, "onnx.%s", domain);
+    if (strcmp(domain, "com.microsoft.nchwc") == 0 &&
+        !set_problem(r->ctx, node, ERR_UNSUPPORTED,
+                     "its layout is that of the processor which optimized the model, and the file "
+                     "does not state it; have onnxruntime save the model at ORT_ENABLE_EXTENDED"))
+        return false;
     if (!set_operator(r->ctx, node, dialect ? dialect->name : foreign.text, name_of(m->op)))
         return false;
     node->name = *name_of(m->name) ? m->name : NULL;
