@@ -103,13 +103,18 @@ static bool add_word(op_ctx *ctx, form_parts *form, const char *word, bool is_fi
     return add_part(ctx, form, part);
 }
 
+static bool starts_as_case(byte_span line)
+{
+    return *json_skip_space(line.bytes, span_end(line)) == '{';
+}
+
 /* Replaces the refusal of a file that holds a whole suite, and is false. */
 static bool explain_suite(api_ctx *api, const char *path)
 {
     op_error refusal = api->op.error;
     suite_entries suite;
     if (refusal.code == ERR_MALFORMED && is_case_file(path) && read_entries(api, path, &suite) &&
-        suite.count > 1)
+        suite.count > 1 && (suite.items->document.root || starts_as_case(suite.items->text)))
         return fail(&api->op, ERR_MALFORMED, "",
                     "%s holds %zu cases; give one, or run them all with `opserve check`",
                     quoted(path).text, suite.count);

@@ -22,6 +22,7 @@ static bool is_profile(const form_part *part)
         return false;
     const byte_span text = part->value;
     return json_is_object(part->json) || span_ends_with(text, ".json") ||
+           has_suffix(part->file_name, NAMES(".json")) ||
            (!npy_has_magic(text) && text.size > 0 &&
             memmem(text.bytes, text.size, "\"rules\"", strlen("\"rules\"")));
 }
@@ -52,6 +53,13 @@ static bool is_case(const form_part *part)
     return form_is_setting(part) && strcmp(part->name, "case") == 0;
 }
 
+/* Unless its name is a tensor file's, only its contents tell whether it is a profile. */
+static bool may_name_profile(const form_builder *b, const form_part *part)
+{
+    return is_among(part->name, NAMES("profile")) && !part->json && form_names_path(b, part) &&
+           format_of_name(part->value.bytes) == FORMAT_UNKNOWN;
+}
+
 static bool read_document(form_builder *b)
 {
     const form_parts *given = &b->form->given;
@@ -62,7 +70,7 @@ static bool read_document(form_builder *b)
     b->document = b->form->document ? b->form->document : document;
     for (size_t i = 0; i < given->count; i++) {
         form_part *part = &given->parts[i];
-        if (is_case(part) && !form_open_file(b, part))
+        if ((is_case(part) || may_name_profile(b, part)) && !form_open_file(b, part))
             return false;
         /* The command line takes any .json file for the case. */
         if (is_case(part) && polygraphy_has_magic(part->value))
@@ -95,6 +103,14 @@ static bool take_model_file(form_builder *b, const form_part *part)
     return true;
 }
 
+static bool take_profile_file(form_builder *b, const form_part *part)
+{
+    json_document document;
+    if (!json_document_read(b->api, part->value, 1, &document))
+        return error_prefix(b->ctx, quoted(part->file_name).text);
+    return json_object_set(b->root, part->name, document.root) == 0 || ctx_check_memory(b->ctx);
+}
+
 static bool take_setting(form_builder *b, form_part *part)
 {
     const char *name = part->name;
@@ -103,10 +119,10 @@ static bool take_setting(form_builder *b, form_part *part)
     bool is_model = strcmp(name, "model") == 0;
     if (is_model && is_model_file(b, part))
         return take_model_file(b, part);
-    if (is_profile(part) && span_ends_with(part->value, ".json") && !form_open_file(b, part))
-        return false;
     if ((is_model && !form_check_uploaded(b, part)) || !form_open_text(b, part))
         return false;
+    if (is_profile(part) && part->file_name)
+        return take_profile_file(b, part);
     json_t *value = part->json ? part->json
                     : is_among(name, NAMES("op", "model", "id"))
                         ? word_as_string(b->ctx, name, part->value)

@@ -114,6 +114,17 @@ static const tensor *find_output(const tensor *given, size_t count, const char *
     return NULL;
 }
 
+static phrase names_phrase(const tensor *given, size_t count)
+{
+    enum { MOST_SHOWN = 2 };
+    phrase names = {0};
+    for (size_t i = 0; i < smaller(count, MOST_SHOWN); i++)
+        phrase_add(&names, "%s%s", i > 0 ? ", " : "", quoted(given[i].name).text);
+    if (count > MOST_SHOWN)
+        phrase_add(&names, " and %zu more", count - MOST_SHOWN);
+    return count > 0 ? names : (phrase){"none"};
+}
+
 static bool read_outputs(api_ctx *api, const char *path, const written_model *model,
                          tensor *outputs)
 {
@@ -133,9 +144,10 @@ static bool read_outputs(api_ctx *api, const char *path, const written_model *mo
         const tensor *found = find_output(given, count, name, i);
         if (!found)
             return fail(ctx, ERR_DATA, "",
-                        "the runner's %zu array%s lack the output %s; save each output under its "
-                        "name, or all without names in the model's order",
-                        count, plural(count), quoted(name).text);
+                        "the runner's %zu array%s the output %s: it saved %s. Save each output "
+                        "under its name, or all without names in the model's order",
+                        count, count == 1 ? " lacks" : "s lack", quoted(name).text,
+                        names_phrase(given, count).text);
         outputs[i] = *found;
         outputs[i].name = name;
     }
