@@ -97,11 +97,16 @@ def tflite_rows(name, path, x):
     reference = invoked(path, x, "BUILTIN_REF")
     expected = reference.get_tensor(reference.get_output_details()[0]["index"])
 
-    def check(output):
+    case = {"inputs": [tensor(x)]}
+    with opserve_kernel(case | {"arithmetic": "litert"}, model=path) as (_, output):
         assert output == expected.tobytes(), name
 
+    def check(output):
+        """The default arithmetic is TensorFlow Lite's, whose dense layers round otherwise."""
+        np.testing.assert_allclose(np.frombuffer(output, np.int8), 1.0 * expected.ravel(), 0, 1)
+
     peer = invoked(path, x, "AUTO")
-    yield from raced(name, path, {"inputs": [tensor(x)]}, peer.invoke, LITERT, check)
+    yield from raced(name, path, case, peer.invoke, LITERT, check)
 
 
 def cold_start_row(name):
