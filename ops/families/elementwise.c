@@ -1,5 +1,7 @@
 #include "ops/families/elementwise.h"
 
+#include "ops/families/chain.h"
+#include "ops/families/channels_last.h"
 #include "ops/families/in_place.h"
 #include "ops/families/sweep.h"
 #include "ops/kernels/bytes.h"
@@ -13,6 +15,7 @@ typedef struct {
     const void *args;
     const uint8_t *table;
     bool reads_once; /* its rows never return to an operand after writing */
+    bool reshapes;   /* an operand broadcasts under another shape than its own */
 } elementwise;
 
 dtype kernel_lane(const row_kernel *kernel, dtype type)
@@ -99,6 +102,7 @@ static bool add_operand(op_ctx *ctx, elementwise *e, const op_node *node,
     size_t at = e->count++, input = 0;
     ports[at] = (sweep_port){given->shape ? *given->shape : t->shape, t->dtype,
                              given->lane ? given->lane : t->dtype};
+    e->reshapes |= given->shape != NULL;
     while (input < node->input_count && t != &node->in[input])
         input++;
     e->inputs[at] = input;
@@ -218,4 +222,62 @@ void *overwritable_input(const op_node *node, const op_plan *plan)
         if (overlap(in, operand_of(e, node, i)))
             return NULL;
     return in->data;
+}
+
+bool is_elementwise_plan(const op_plan *plan)
+{
+    return plan->execute == execute;
+}
+
+chain_link elementwise_link(const op_plan *plan, const chain_value *inputs, chain_value out)
+{
+    const elementwise *e = plan->state;
+    chain_link link = {e->sweep, e->count, .out = out};
+    for (size_t i = 0; i < e->count; i++)
+        link.operands[i] =
+            e->constants[i] ? (chain_value){e->constants[i]->data} : inputs[e->inputs[i]];
+    return link;
+}
+
+/* `s` at the output's rank, with the channels moved to the end. */
+static shape turned_shape(const shape *s, int rank)
+{
+    shape turned = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++) {
+        int own = axis - (rank - s->rank);
+        turned.dims[axis == 0 ? 0 : axis == 1 ? rank - 1 : axis - 1] = own < 0 ? 1 : s->dims[own];
+    }
+    return turned;
+}
+
+/* An operand that stays must have one channel or one position, so that both orders are the same. */
+bool elementwise_can_turn(const op_node *node, const op_plan *plan)
+{
+    const elementwise *e = plan->state;
+    if (plan->execute != execute || !e->reads_once || e->formula || e->reshapes)
+        return false;
+    const shape *out = &node->out[0].shape;
+    for (size_t i = 0; out->rank > 2 && i < e->count; i++) {
+        const shape *own = &operand_of(e, node, i)->shape;
+        if (!e->constants[i] && shape_equal(own, out))
+            continue;
+        const shape turned = turned_shape(own, out->rank);
+        if (turned.dims[out->rank - 1] != 1 && shape_product(&turned, 1, out->rank - 1) != 1)
+            return false;
+    }
+    return out->rank > 2;
+}
+
+bool elementwise_turn(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    elementwise *e = ctx_copy(ctx, plan->state, sizeof *e);
+    if (!e)
+        return false;
+    const int rank = node->out[0].shape.rank;
+    shape operands[MAX_OPERANDS], out = turned_shape(&node->out[0].shape, rank);
+    for (size_t i = 0; i < e->count; i++)
+        operands[i] = turned_shape(&operand_of(e, node, i)->shape, rank);
+    *plan = (op_plan){e, execute};
+    e->sweep = sweep_reshaped(ctx, e->sweep, operands, &out);
+    return e->sweep != NULL;
 }

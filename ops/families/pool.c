@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ops/families/channels_last.h"
 #include "ops/families/pool_maxima.h"
 
 /* Neighbouring outputs on the last spatial axis whose windows are cut alike. */
@@ -287,4 +288,21 @@ bool pool_plan(op_ctx *ctx, const op_node *node, op_plan *plan, const pool_spec 
 const pool_spec *pool_spec_of(const op_plan *plan)
 {
     return plan->execute == execute ? &((const pool *)plan->state)->spec : NULL;
+}
+
+bool pool_can_turn(const op_node *node, const op_plan *plan)
+{
+    const pool_spec *spec = pool_spec_of(plan);
+    return spec && !spec->has_channels_last && node->in[0].shape.rank == spec->window.rank + 2;
+}
+
+bool pool_turn(op_ctx *ctx, const op_node *node, op_plan *plan)
+{
+    pool *p = ctx_copy(ctx, plan->state, sizeof *p);
+    if (!p)
+        return false;
+    p->spec.has_channels_last = true;
+    p->inner = (size_t)node->in[0].shape.dims[1];
+    *plan = (op_plan){p, execute};
+    return padded_pool_prepare(ctx, &p->spec, node->in[0].dtype, p->inner, &p->padded);
 }

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "ops/core/cancel.h"
+#include "ops/kernels/by_scalar.h"
 #include "ops/kernels/bytes.h"
 #include "ops/kernels/convert.h"
 
 enum {
-    BLOCK = 1024,         /* elements: a few blocks fit in the first-level cache */
+    BLOCK = SWEEP_PIECE,
     STREAMED_BLOCK = 512, /* bytes: short, so that reads and writes of memory overlap */
     READ_AHEAD = 2048,    /* bytes: enough to cover memory's latency */
     CACHE_LINE = 64,
@@ -19,6 +20,7 @@ typedef enum {
     READ_FLAT,     /* it has the result's shape */
     READ_PERIODIC, /* it repeats within a block, so one expanded copy serves all blocks */
     READ_BY_ROWS,
+    READ_SCALAR, /* it is the same throughout a block, and the kernel reads it once */
 } read_pattern;
 
 typedef struct {
@@ -34,21 +36,23 @@ struct sweep {
     bool stops_at_rows;
     operand operands[MAX_OPERANDS];
     size_t operand_count, out_size;
-    row_fn *kernel, *narrow, *stream;
+    row_fn *general, *kernel; /* the one given, and the one that suits the patterns */
+    row_fn *narrow, *stream;
     const void *args;
 };
 
 /* Leaves in each operand's strides 1 where it varies and 0 where it is repeated. */
-static void merge_axes(sweep *s, const sweep_port *operands, const shape *result)
+static void merge_axes(sweep *s, const shape *operands, const shape *result)
 {
     unsigned previous = 0;
+    s->rank = 0;
     for (int axis = 0; axis < result->rank; axis++) {
         if (result->dims[axis] == 1)
             continue;
         unsigned varying = 0;
         for (size_t i = 0; i < s->operand_count; i++) {
-            int own = axis - (result->rank - operands[i].shape.rank);
-            varying |= (unsigned)(own >= 0 && operands[i].shape.dims[own] != 1) << i;
+            int own = axis - (result->rank - operands[i].rank);
+            varying |= (unsigned)(own >= 0 && operands[i].dims[own] != 1) << i;
         }
         if (s->rank == 0 || varying != previous)
             s->dims[s->rank++] = 1;
@@ -94,37 +98,84 @@ static bool repays_streaming(const sweep *s)
     return keeps_width && s->out_size >= sizeof(float) && s->count >= STREAMED_FROM / s->out_size;
 }
 
+static void look_for_scalar(isa set, sweep *s)
+{
+    for (size_t i = 0; s->operand_count == 2 && i < 2; i++) {
+        operand *o = &s->operands[i];
+        bool is_scalar =
+            o->pattern == READ_PERIODIC
+                ? o->period == 1
+                : o->pattern == READ_BY_ROWS && s->stops_at_rows && o->strides[s->rank - 1] == 0;
+        row_fn *kernel =
+            is_scalar && !o->widen ? KERNEL(set, by_scalar)->in_place_of(s->general, i) : NULL;
+        if (kernel) {
+            s->kernel = kernel;
+            o->pattern = READ_SCALAR;
+            return;
+        }
+    }
+}
+
+static bool needs_copy(const operand *o)
+{
+    return o->widen || (o->pattern != READ_FLAT && o->pattern != READ_SCALAR);
+}
+
+/* Sets all that depends on the shapes. */
+static void lay_out(isa set, sweep *s, const shape *operands, const shape *result)
+{
+    s->count = shape_count(result);
+    s->kernel = s->general;
+    s->stops_at_rows = false;
+    merge_axes(s, operands, result);
+    for (operand *o = s->operands; o < s->operands + s->operand_count; o++) {
+        choose_pattern(s, o);
+        s->stops_at_rows |= o->pattern == READ_BY_ROWS && s->dims[s->rank - 1] >= LONG_ROW;
+    }
+    look_for_scalar(set, s);
+    s->block = s->narrow ? BLOCK : WORK_BETWEEN_LOOKS;
+    for (const operand *o = s->operands; o < s->operands + s->operand_count; o++)
+        s->block = needs_copy(o) ? BLOCK : s->block;
+    s->stream = repays_streaming(s) ? KERNEL(set, bytes)->stream : NULL;
+    if (s->stream)
+        s->block = STREAMED_BLOCK / s->out_size;
+}
+
 const sweep *sweep_prepare(op_ctx *ctx, row_fn *kernel, const void *args,
                            const sweep_port *operands, size_t count, const sweep_port *result)
 {
     sweep *s = ctx_zeroed(ctx, 1, sizeof *s);
     if (!s || !find_conversion(ctx, result->lane, result->stored, &s->narrow))
         return NULL;
-    const byte_kernels *bytes = KERNEL(ctx->isa, bytes);
-    s->kernel = kernel;
+    s->general = kernel;
     s->args = args;
     s->operand_count = count;
-    s->count = shape_count(&result->shape);
     s->out_size = dtype_size(result->stored);
-    s->block = s->narrow ? BLOCK : WORK_BETWEEN_LOOKS;
-    merge_axes(s, operands, &result->shape);
+    shape shapes[MAX_OPERANDS];
     for (size_t i = 0; i < count; i++) {
         operand *o = &s->operands[i];
         if (!find_conversion(ctx, operands[i].stored, operands[i].lane, &o->widen))
             return NULL;
         o->size = dtype_size(operands[i].stored);
         o->lane_size = dtype_size(operands[i].lane);
-        o->fill = bytes->fill[o->size];
-        choose_pattern(s, o);
-        if (o->widen || o->pattern != READ_FLAT)
-            s->block = BLOCK;
-        s->stops_at_rows |= o->pattern == READ_BY_ROWS && s->dims[s->rank - 1] >= LONG_ROW;
+        o->fill = KERNEL(ctx->isa, bytes)->fill[o->size];
+        shapes[i] = operands[i].shape;
     }
-    if (bytes->stream && repays_streaming(s)) {
-        s->stream = bytes->stream;
-        s->block = STREAMED_BLOCK / s->out_size;
-    }
+    lay_out(ctx->isa, s, shapes, &result->shape);
     return s;
+}
+
+const sweep *sweep_reshaped(op_ctx *ctx, const sweep *s, const shape *operands, const shape *result)
+{
+    sweep *copy = ctx_copy(ctx, s, sizeof *s);
+    if (copy)
+        lay_out(ctx->isa, copy, operands, result);
+    return copy;
+}
+
+size_t sweep_element_size(const sweep *s)
+{
+    return s->out_size;
 }
 
 static size_t locate(const sweep *s, const operand *o, size_t index, size_t coordinates[MAX_RANK])
@@ -181,45 +232,71 @@ typedef struct {
 } buffer;
 
 typedef struct {
-    buffer lanes;
+    const char *data;
+    char *lanes;              /* room for a copy */
     size_t repeated, repeats; /* the element that `lanes` is filled with, and how many times */
 } staging;
 
-static const void *expand(const sweep *s, const operand *o, const char *data, size_t index,
-                          size_t count, buffer *lanes, buffer *spare)
+struct sweep_cursor {
+    const sweep *sweep;
+    staging stages[MAX_OPERANDS];
+};
+
+static const void *expand(const sweep *s, const operand *o, const staging *stage, size_t index,
+                          size_t count, buffer *spare)
 {
-    gather(s, o, data, index, count, o->widen ? spare->bytes : lanes->bytes);
+    gather(s, o, stage->data, index, count, o->widen ? spare->bytes : stage->lanes);
     if (o->widen)
-        apply(o->widen, count, spare->bytes, lanes->bytes);
-    return lanes->bytes;
+        apply(o->widen, count, spare->bytes, stage->lanes);
+    return stage->lanes;
 }
 
-static const void *read_block(const sweep *s, const operand *o, const char *data, size_t index,
-                              size_t count, staging *stage, buffer *spare)
+/* The elements of a copy that serves blocks of up to `block`. */
+static size_t copy_length(const sweep *s, const operand *o, size_t block)
+{
+    return smaller(s->count, block + (o->pattern == READ_PERIODIC ? o->period : 0));
+}
+
+static void start_staging(const sweep *s, const operand *o, const staging *stage, size_t block)
+{
+    buffer spare;
+    if (o->pattern == READ_PERIODIC)
+        expand(s, o, stage, 0, copy_length(s, o, block), &spare);
+}
+
+static const void *as_lanes(const operand *o, const char *elements, size_t count, staging *stage)
+{
+    if (!o->widen)
+        return elements;
+    apply(o->widen, count, elements, stage->lanes);
+    return stage->lanes;
+}
+
+static const void *read_block(const sweep *s, const operand *o, size_t index, size_t count,
+                              staging *stage, buffer *spare)
 {
     if (o->pattern == READ_PERIODIC)
-        return stage->lanes.bytes + index % o->period * o->lane_size;
+        return stage->lanes + index % o->period * o->lane_size;
     if (o->pattern == READ_BY_ROWS && !s->stops_at_rows)
-        return expand(s, o, data, index, count, &stage->lanes, spare);
+        return expand(s, o, stage, index, count, spare);
+    if (o->pattern == READ_SCALAR && o->period == 1)
+        return stage->data;
 
     if (s->stream && o->pattern == READ_FLAT && s->count - index >= count + READ_AHEAD)
         for (size_t at = 0; at < count * o->size; at += CACHE_LINE)
-            __builtin_prefetch(data + index * o->size + READ_AHEAD + at, 0, 2);
+            __builtin_prefetch(stage->data + index * o->size + READ_AHEAD + at, 0, 2);
 
     size_t coordinates[MAX_RANK];
     size_t offset = o->pattern == READ_FLAT ? index : locate(s, o, index, coordinates);
     if (o->pattern == READ_BY_ROWS && o->strides[s->rank - 1] == 0) {
         if (offset != stage->repeated || count > stage->repeats) {
-            expand(s, o, data, index, count, &stage->lanes, spare);
+            expand(s, o, stage, index, count, spare);
             stage->repeated = offset;
             stage->repeats = count;
         }
-        return stage->lanes.bytes;
+        return stage->lanes;
     }
-    if (!o->widen)
-        return data + offset * o->size;
-    apply(o->widen, count, data + offset * o->size, stage->lanes.bytes);
-    return stage->lanes.bytes;
+    return as_lanes(o, stage->data + offset * o->size, count, stage);
 }
 
 static void write_block(const sweep *s, row *r, char *out, buffer *spare)
@@ -234,36 +311,84 @@ static void write_block(const sweep *s, row *r, char *out, buffer *spare)
         apply(s->stream, r->count * s->out_size, result, out);
 }
 
-/* `out` is where element `begin` goes. `ctx` may be NULL for a short range. */
-static void sweep_range(const op_ctx *ctx, const sweep *s, const void *const *data, size_t begin,
-                        size_t end, char *out)
+/* `out` is where element `begin` goes, and `pieces` is as for sweep_piece(). `ctx` may be NULL for
+ * a short range. */
+static void sweep_blocks(const op_ctx *ctx, sweep_cursor *cursor, const void *const *pieces,
+                         size_t begin, size_t end, char *out)
 {
-    staging stages[MAX_OPERANDS];
-    buffer spare;
-    for (size_t i = 0; i < s->operand_count; i++) {
-        const operand *o = &s->operands[i];
-        stages[i].repeated = stages[i].repeats = 0;
-        if (o->pattern == READ_PERIODIC)
-            expand(s, o, data[i], 0, smaller(s->count, o->period + smaller(BLOCK, end - begin)),
-                   &stages[i].lanes, &spare);
-    }
+    const sweep *s = cursor->sweep;
     const size_t row_length = s->dims[s->rank - 1];
+    buffer spare;
     pacer pace = {ctx};
     for (row r = {.args = s->args, .position = begin}; r.position < end; r.position += r.count) {
+        const size_t done = r.position - begin;
         r.count = smaller(s->block, end - r.position);
         if (s->stream) /* back onto a cache line after a row that ended within one */
             r.count = smaller(r.count, s->block - r.position % s->block);
         if (s->stops_at_rows)
             r.count = smaller(r.count, row_length - r.position % row_length);
-        for (size_t i = 0; i < s->operand_count; i++)
-            r.in[i] =
-                read_block(s, &s->operands[i], data[i], r.position, r.count, &stages[i], &spare);
-        write_block(s, &r, out + (r.position - begin) * s->out_size, &spare);
+        for (size_t i = 0; i < s->operand_count; i++) {
+            const operand *o = &s->operands[i];
+            staging *stage = &cursor->stages[i];
+            r.in[i] = pieces && pieces[i]
+                          ? as_lanes(o, (const char *)pieces[i] + done * o->size, r.count, stage)
+                          : read_block(s, o, r.position, r.count, stage, &spare);
+        }
+        write_block(s, &r, out + done * s->out_size, &spare);
         if (ctx && !keep_going(&pace, r.count))
             break;
     }
+}
+
+static void sweep_range(const op_ctx *ctx, const sweep *s, const void *const *data, size_t begin,
+                        size_t end, char *out)
+{
+    buffer copies[MAX_OPERANDS];
+    sweep_cursor cursor = {s};
+    for (size_t i = 0; i < s->operand_count; i++) {
+        cursor.stages[i] = (staging){data[i], copies[i].bytes};
+        start_staging(s, &s->operands[i], &cursor.stages[i], smaller(BLOCK, end - begin));
+    }
+    sweep_blocks(ctx, &cursor, NULL, begin, end, out);
     if (s->stream)
         atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* A piece is read again at once, so it should not go round the cache. */
+static const sweep *without_streaming(op_ctx *ctx, const sweep *s)
+{
+    if (!s->stream)
+        return s;
+    sweep *copy = ctx_copy(ctx, s, sizeof *s);
+    if (copy) {
+        copy->stream = NULL;
+        copy->block = BLOCK;
+    }
+    return copy;
+}
+
+sweep_cursor *sweep_start(op_ctx *ctx, const sweep *s, const void *const *operands)
+{
+    sweep_cursor *cursor = ctx_zeroed(ctx, 1, sizeof *cursor);
+    if (!cursor || !(cursor->sweep = without_streaming(ctx, s)))
+        return NULL;
+    for (size_t i = 0; i < s->operand_count; i++) {
+        const operand *o = &s->operands[i];
+        staging *stage = &cursor->stages[i];
+        stage->data = operands[i];
+        if (!needs_copy(o))
+            continue;
+        if (!(stage->lanes = ctx_alloc(ctx, copy_length(s, o, BLOCK), o->lane_size)))
+            return NULL;
+        start_staging(s, o, stage, BLOCK);
+    }
+    return cursor;
+}
+
+void sweep_piece(sweep_cursor *cursor, const void *const *pieces, size_t first, size_t count,
+                 void *out)
+{
+    sweep_blocks(NULL, cursor, pieces, first, first + count, out);
 }
 
 typedef struct {

@@ -3,24 +3,11 @@
 #include <string.h>
 
 #include "ops/families/in_place.h"
-#include "ops/graph/buffers.h"
+#include "ops/graph/execution.h"
 #include "ops/graph/invoke.h"
 #include "ops/graph/late.h"
+#include "ops/graph/progress.h"
 #include "ops/graph/rewritten_run.h"
-#include "ops/graph/scratch.h"
-
-typedef struct {
-    op_ctx *ctx;
-    graph_session *session;
-    const graph_plan *plan;
-    const run_request *request;
-    graph_result *result;
-    bool *is_needed;     /* by tensor: it is wanted, or leads to one that is */
-    bool *executes;      /* by node: it is needed, and the plan does not hold what it gives */
-    size_t *last_reader; /* by tensor; NOWHERE if no node that executes reads it */
-    buffer_pool buffers;
-    shared_scratch scratch;
-} execution;
 
 static bool is_node_needed(const execution *e, const graph_node *node)
 {
@@ -30,13 +17,17 @@ static bool is_node_needed(const execution *e, const graph_node *node)
     return node->has_effects;
 }
 
-/* Later steps may have been prepared for what a random node gives. */
-static bool can_stand_in(const graph_plan *plan, size_t index, size_t t, const tensor *stand_in)
+/* Later steps may have been prepared for the planned shape, if there is one. */
+static bool fits_plan(const graph_plan *plan, size_t t, const tensor *value)
 {
     const tensor *planned = &plan->tensors[t];
-    return stand_in->data &&
-           (plan->steps[index].kind == STEP_LATE ||
-            (stand_in->dtype == planned->dtype && shape_equal(&stand_in->shape, &planned->shape)));
+    return !shape_is_known(&planned->shape) ||
+           (value->dtype == planned->dtype && shape_equal(&value->shape, &planned->shape));
+}
+
+static bool can_stand_in(const graph_plan *plan, size_t t, const tensor *stand_in)
+{
+    return stand_in->data && fits_plan(plan, t, stand_in);
 }
 
 static bool step_over(execution *e, size_t index)
@@ -46,10 +37,10 @@ static bool step_over(execution *e, size_t index)
     if (!stand_ins || !(plan_refusal(e->plan, index) || node_is_random(node)))
         return false;
     for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
-        if (*t != NOWHERE && e->is_needed[*t] && !can_stand_in(e->plan, index, *t, &stand_ins[*t]))
+        if (*t != NOWHERE && e->is_needed[*t] && !can_stand_in(e->plan, *t, &stand_ins[*t]))
             return false;
     for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++) {
-        if (*t == NOWHERE || !can_stand_in(e->plan, index, *t, &stand_ins[*t]))
+        if (*t == NOWHERE || !can_stand_in(e->plan, *t, &stand_ins[*t]))
             continue;
         take_value(&e->result->values[*t], &stand_ins[*t]);
         take_value(&e->result->read[*t], &stand_ins[*t]);
@@ -116,8 +107,8 @@ static bool work_in_place(execution *e, size_t index)
 {
     const graph_node *node = &e->plan->graph->nodes[index];
     const graph_step *step = &e->plan->steps[index];
-    if (node->output_count != 1 || node->outputs[0] == NOWHERE || e->request->keeps_all ||
-        e->request->observer)
+    if (node->output_count != 1 || node->outputs[0] == NOWHERE || step->kind != STEP_READY ||
+        !hides_tensors(e))
         return false;
     for (size_t i = 0; i < node->input_count - node->capture_count; i++) {
         size_t t = node->inputs[i];
@@ -129,19 +120,36 @@ static bool work_in_place(execution *e, size_t index)
     return false;
 }
 
+static void give_back_after(execution *e, size_t first, size_t last)
+{
+    for (size_t index = first; index <= last; index++)
+        if (e->executes[index])
+            give_back_finished(e, index);
+}
+
+static void rehearse_step(execution *e, size_t index)
+{
+    const graph_node *node = &e->plan->graph->nodes[index];
+    if (e->plan->steps[index].kind == STEP_FOLDED || work_in_place(e, index))
+        return;
+    for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
+        if (*t != NOWHERE && shape_is_known(&e->plan->tensors[*t].shape))
+            pool_reserve(&e->buffers, *t, tensor_bytes(&e->plan->tensors[*t]));
+}
+
 /* Goes through the steps whose sizes are known, so that each buffer is made at its final size. */
 static void rehearse(execution *e)
 {
-    const graph *g = e->plan->graph;
-    for (size_t index = 0; index < g->node_count; index++) {
-        const graph_node *node = &g->nodes[index];
+    for (size_t index = 0; index < e->plan->graph->node_count; index++) {
         if (!e->executes[index])
             continue;
-        bool needs_buffers = e->plan->steps[index].kind == STEP_READY && !work_in_place(e, index);
-        for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
-            if (*t != NOWHERE && needs_buffers)
-                pool_reserve(&e->buffers, *t, tensor_bytes(&e->plan->tensors[*t]));
-        give_back_finished(e, index);
+        const size_t last = chain_end(e, index);
+        if (last > index)
+            rehearse_chain(e, index, last);
+        else
+            rehearse_step(e, index);
+        give_back_after(e, index, last);
+        index = last;
     }
     pool_end_rehearsal(&e->buffers);
 }
@@ -174,10 +182,25 @@ static bool place_outputs(execution *e, const graph_node *own, op_node *node)
     return true;
 }
 
-static bool execute_into_buffers(execution *e, const graph_node *own, graph_step *step)
+static bool execute_into_buffers(execution *e, size_t index, graph_step *step)
 {
-    return place_outputs(e, own, &step->node) &&
-           execute_in_scratch(e->ctx, &e->scratch, &step->node, &step->plan);
+    if (!place_outputs(e, &e->plan->graph->nodes[index], &step->node))
+        return false;
+    scratch_enter(e->ctx, &e->scratch);
+    bool done =
+        fit_to_layouts(e, index, &step->plan) && node_execute(e->ctx, &step->node, &step->plan);
+    scratch_leave(e->ctx, &e->scratch);
+    return done;
+}
+
+static bool check_planned_outputs(const execution *e, const graph_node *own, const op_node *node)
+{
+    for (size_t i = 0; i < own->output_count; i++)
+        if (own->outputs[i] != NOWHERE && !fits_plan(e->plan, own->outputs[i], &node->out[i]))
+            return fail(e->ctx, ERR_SHAPE, "", "%s has shape %s, but its inputs' shapes imply %s",
+                        quoted(node->out[i].name).text, shape_phrase(&node->out[i].shape).text,
+                        shape_phrase(&e->plan->tensors[own->outputs[i]].shape).text);
+    return true;
 }
 
 /* For an operator that sizes its outputs or calls subgraphs, and so gets no buffers beforehand. */
@@ -204,8 +227,8 @@ static bool run_late_step(execution *e, size_t index, side_arena *side, graph_st
     bool is_plain = done && !node_uses_session(own) && !(step->node.def->traits & OP_SIZES_OUTPUTS);
     done = done && (is_plain || execute_freely(e, index, step));
     side_leave(ctx, side);
-    return done &&
-           (is_plain ? execute_into_buffers(e, own, step) : place_outputs(e, own, &step->node));
+    return done && check_planned_outputs(e, own, &step->node) &&
+           (is_plain ? execute_into_buffers(e, index, step) : place_outputs(e, own, &step->node));
 }
 
 static bool run_step(execution *e, size_t index)
@@ -214,7 +237,7 @@ static bool run_step(execution *e, size_t index)
     graph_step step = e->plan->steps[index];
     side_arena side = {0};
     bool done = step.kind == STEP_READY
-                    ? borrow_node(e, own, &step.node) && execute_into_buffers(e, own, &step)
+                    ? borrow_node(e, own, &step.node) && execute_into_buffers(e, index, &step)
                     : run_late_step(e, index, &side, &step);
     if (done) {
         publish_outputs(own, &step.node, e->result->values);
@@ -249,12 +272,17 @@ static bool run_nodes(execution *e)
 {
     const graph *g = e->plan->graph;
     for (size_t index = 0; index < g->node_count; index++) {
+        count_node(e->plan, index);
         if (!e->executes[index])
             continue;
-        if (!(is_supplied(e, index) || run_step(e, index)) || !pass_on(e, index) ||
-            !ctx_check_time(e->ctx))
+        const size_t last = chain_end(e, index);
+        bool done = last > index
+                        ? run_chain(e, index, last)
+                        : (is_supplied(e, index) || run_step(e, index)) && pass_on(e, index);
+        if (!done || !ctx_check_time(e->ctx))
             return blame_node(e->ctx, g, index);
-        give_back_finished(e, index);
+        give_back_after(e, index, last);
+        index = last;
     }
     return true;
 }
@@ -296,7 +324,7 @@ bool graph_execute_in(op_ctx *ctx, graph_session *session, const graph_plan *pla
     find_needed(&e);
     const node_refusal *refusals = plan->module->refusals;
     if ((refusals && !graph_check_support(ctx, g, refusals, result->ran)) ||
-        !ctx_check_work(ctx, session->work))
+        !ctx_check_work(ctx, session->work) || !choose_layouts(&e))
         return false;
     rehearse(&e);
     bool done = run_nodes(&e) && session_save_states(ctx, session, g, result->values);

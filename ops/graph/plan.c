@@ -25,6 +25,11 @@ static void forget_shapes(const size_t *indexes, size_t count, tensor *tensors)
             tensors[indexes[i]].shape.rank = RANK_UNKNOWN;
 }
 
+static bool is_fully_typed(const tensor *t)
+{
+    return tensor_is_present(t) && !tensor_is_container(t) && shape_is_known(&t->shape);
+}
+
 static bool make_ready(op_ctx *ctx, graph_plan *plan, size_t index)
 {
     const graph_node *node = &plan->graph->nodes[index];
@@ -40,6 +45,30 @@ static bool make_ready(op_ctx *ctx, graph_plan *plan, size_t index)
         publish_outputs(node, &step.node, plan->tensors);
     }
     return is_ready;
+}
+
+/* A step may be late only for the sake of a zero point or a bound. Its outputs then have shapes
+ * that later steps can be prepared for. */
+static void foresee_outputs(planner *p, graph_plan *plan, size_t index)
+{
+    const graph_node *node = &plan->graph->nodes[index];
+    if (node->problem || node_uses_session(node) || (node_version(node)->traits & OP_SIZES_OUTPUTS))
+        return;
+    for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
+        if (*t != NOWHERE && !is_fully_typed(&plan->tensors[*t]))
+            return;
+    op_ctx trial = p->passing;
+    arena_mark before = trial.arena->top;
+    graph_step step = plan->steps[index];
+    op_call call;
+    bool is_known =
+        graph_call(&trial, plan->graph, index, plan->tensors, &step.arithmetic, &call) &&
+        step_infer(&trial, node, &call, &step);
+    for (size_t i = 0; is_known && i < node->output_count; i++)
+        is_known = node->outputs[i] == NOWHERE || is_fully_typed(&step.node.out[i]);
+    if (is_known)
+        publish_outputs(node, &step.node, plan->tensors);
+    arena_rewind(trial.arena, before);
 }
 
 /* A node that is refused stays a late step. */
@@ -109,6 +138,8 @@ static bool plan_nodes(planner *p, graph_plan *plan)
         if (plan->steps[index].kind == STEP_LATE) {
             p->has_late_steps = true;
             forget_shapes(node->outputs, node->output_count, plan->tensors);
+            if (needed[index] && knowledge_of(node, plan->tensors) == KNOWS_TOO_LITTLE)
+                foresee_outputs(p, plan, index);
         }
         if (!ctx_check_memory(ctx) || !ctx_check_time(ctx))
             return false;

@@ -57,17 +57,18 @@ static void take_back(block_source *self, void *block, size_t size)
         s->source->release(s->source, block, size);
 }
 
-bool execute_in_scratch(op_ctx *ctx, shared_scratch *scratch, op_node *node, const op_plan *plan)
+void scratch_enter(op_ctx *ctx, shared_scratch *scratch)
 {
-    arena *memory = ctx->arena;
-    arena_mark before = memory->top;
+    scratch->before = ctx->arena->top;
     scratch->lender = (block_source){lend, take_back};
-    scratch->source = memory->source;
-    memory->source = &scratch->lender;
-    bool done = node_execute(ctx, node, plan);
-    arena_rewind(memory, before);
-    memory->source = scratch->source;
-    return done;
+    scratch->source = ctx->arena->source;
+    ctx->arena->source = &scratch->lender;
+}
+
+void scratch_leave(op_ctx *ctx, shared_scratch *scratch)
+{
+    arena_rewind(ctx->arena, scratch->before);
+    ctx->arena->source = scratch->source;
 }
 
 void scratch_release(shared_scratch *scratch)

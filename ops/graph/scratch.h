@@ -26,9 +26,11 @@ typedef struct {
     block_source *source; /* the arena's own */
     char *room;
     size_t used;
+    arena_mark before;
 } shared_scratch;
 
-/* node_execute. Outputs that it has to allocate do not outlast the call. */
-bool execute_in_scratch(op_ctx *ctx, shared_scratch *scratch, op_node *node, const op_plan *plan);
+/* What the context allocates between these two does not outlast the second. */
+void scratch_enter(op_ctx *ctx, shared_scratch *scratch);
+void scratch_leave(op_ctx *ctx, shared_scratch *scratch);
 
 void scratch_release(shared_scratch *scratch);

@@ -1,11 +1,7 @@
 #include "ops/kernels/tile_outputs.h"
 
-#include <math.h>
-
 #include "ops/kernels/nan.h"
-
-/* Each way has a loop of its own. */
-typedef enum { BY_RATIO, BY_MULTIPLIER, BY_MULTIPLIER_AND_SIGN } rescaling;
+#include "ops/kernels/rescale_lane.h"
 
 #if defined(__AVX512F__)
 #include "ops/kernels/simd/requantize_avx512.h"
@@ -14,24 +10,13 @@ typedef enum { BY_RATIO, BY_MULTIPLIER, BY_MULTIPLIER_AND_SIGN } rescaling;
 #elif defined(KERNELS_NEON)
 #include "ops/kernels/simd/requantize_neon.h"
 #else
-ALWAYS_INLINE int64_t rescale_lane(const lane_rescalers *r, size_t lane, int64_t x, rescaling how)
-{
-    if (how == BY_RATIO)
-        return (int64_t)nearbyintf(fmaxf(INT16_MIN, fminf((float)x * r->ratio[lane], INT16_MAX)));
-    return (x * r->multiplier[lane] + r->offset[lane] - (x < 0 ? negative_step(r, lane) : 0)) >>
-           (32 + r->shift[lane]);
-}
-
 ALWAYS_INLINE void requantize_rows(tile_output o, const lane_rescalers *r, rescaling how)
 {
     for (size_t row = 0; row < o.rows; row++) {
         const int32_t *sums = (const int32_t *)o.sums + row * LANES;
         uint8_t *out = (uint8_t *)o.out + row * o.row_step;
-        for (size_t lane = 0; lane < o.lanes; lane++) {
-            int64_t code = rescale_lane(r, lane, sums[lane], how) + r->zero_point;
-            code = code < r->min ? r->min : code;
-            out[lane] = (uint8_t)(code > r->max ? r->max : code) ^ r->flip;
-        }
+        for (size_t lane = 0; lane < o.lanes; lane++)
+            out[lane] = code_of_lane(r, lane, sums[lane], how);
     }
 }
 #endif
@@ -85,5 +70,11 @@ static void subtract_zero_points(int32_t *sums, size_t rows, const uint32_t *row
     }
 }
 
-const tile_output_kernels ISA_NAME(tile_outputs) = {finish_floats, requantize,
-                                                    subtract_zero_points};
+const tile_output_kernels ISA_NAME(tile_outputs) = {
+    finish_floats,
+    requantize,
+    subtract_zero_points,
+#ifdef __AVX512F__
+    requantize_strip,
+#endif
+};

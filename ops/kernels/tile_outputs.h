@@ -40,6 +40,10 @@ typedef struct {
     /* Takes row_totals[row] * zero_points[lane] from each sum. */
     void (*subtract_zero_points)(int32_t *sums, size_t rows, const uint32_t *row_totals,
                                  const int8_t *zero_points);
+    /* For the 2 or more panels that `lanes` fill, whose sums are `panel_step` apart. They agree on
+     * whether they use a ratio. NULL if a panel's codes already fill this set's vectors. */
+    void (*requantize_strip)(const tile_output *o, size_t panel_step,
+                             const lane_rescalers *const *panels);
 } tile_output_kernels;
 
 DECLARE_KERNEL(tile_output_kernels, tile_outputs);

@@ -2,6 +2,7 @@
  * TILE_SIZES, plain C stands in for a set's vectors, so any CPU can test any set's tiles. */
 #include "ops/kernels/tiles.h"
 
+#include "ops/kernels/simd/direct_depthwise.h"
 #include "ops/kernels/simd/words.h"
 
 /* Where speed does not matter, one copy of the loops serves all forms and sizes. */
@@ -10,7 +11,9 @@
 #define ALWAYS_INLINE static inline
 #endif
 
-#ifndef TILE_SIZES
+#ifdef TILE_SIZES
+#define IS_STAND_IN
+#else
 #define TILE_SIZES ISA_NAME(sizes)
 #endif
 
@@ -24,7 +27,7 @@ MAYBE_UNUSED static const tile_sizes sizes_neon = {.panels = 1, .rows = 5, .narr
 MAYBE_UNUSED static const tile_sizes sizes_neondot = {
     .panels = 1, .rows = 5, .narrow_rows = 4, .quads = SIGNED_QUADS};
 
-enum { MOST_PANELS = 4, VECTORS_PER_PANEL = LANES / VECTOR_LANES, CACHE_LINE = 64 };
+enum { VECTORS_PER_PANEL = LANES / VECTOR_LANES, CACHE_LINE = 64 };
 
 /* What one step keeps in registers. Its sizes are constants wherever it is used. */
 typedef struct {
@@ -247,4 +250,7 @@ const tile_kernels ISA_NAME(tiles) = {
         [FORM_DEPTHWISE_SHORT] = sum_depthwise_shorts,
         [FORM_DEPTHWISE_QUAD] = sum_depthwise_quads,
     },
+#if defined(__AVX512VNNI__) || defined(IS_STAND_IN)
+    convolve_block,
+#endif
 };

@@ -11,7 +11,7 @@
 
 #include "ops/kernels/per_isa.h"
 
-enum { LANES = 16, WORD_BYTES = 4 };
+enum { LANES = 16, WORD_BYTES = 4, MOST_PANELS = 4 };
 
 /* What a word of input holds, and what one lane of the weights holds for it. Integer sums wrap in
  * 32 bits, and no product or partial sum saturates. */
@@ -89,9 +89,12 @@ typedef struct {
     quad_kind quads;    /* how it reads the input's bytes, if the set has the forms with quads */
 } tile_sizes;
 
+struct depthwise_block;
+
 typedef struct {
     const tile_sizes *sizes;
     void (*sum[FORM_COUNT])(const tile *t);
+    void (*direct_depthwise)(const struct depthwise_block *b); /* NULL if the set has none */
 } tile_kernels;
 
 DECLARE_KERNEL(tile_kernels, tiles);

@@ -11,7 +11,7 @@
 extern const tile_kernels tiles_like_avx2, tiles_like_avx512, tiles_like_avx512vnni,
     tiles_like_neon, tiles_like_neondot;
 
-enum { LAYERS = 600, MOST_PRODUCTS = 400000 };
+enum { LAYERS = 800, MOST_PRODUCTS = 400000 };
 enum { INPUT, WEIGHTS, BIAS, OPERANDS };
 
 typedef struct {
@@ -69,6 +69,22 @@ static convolution random_convolution(rng *r)
     for (int i = 0; i < conv.window.rank; i++)
         conv.window.axes[i] =
             random_axis(r, rng_one_in(r, 3) ? longest[conv.window.rank] : 7, conv.is_transposed);
+    return conv;
+}
+
+/* As in MobileNet. Some instruction sets have a kernel for just these. */
+static convolution random_small_depthwise(rng *r)
+{
+    convolution conv = {.weights_port = WEIGHTS, .bias_port = BIAS, .layout = NHWC_OHWI};
+    conv.batch = rng_between(r, 1, 2);
+    conv.groups = conv.input_channels = conv.output_channels = rng_between(r, 2, 150);
+    conv.window.rank = 2;
+    for (window_axis *a = conv.window.axes; a < conv.window.axes + conv.window.rank; a++) {
+        *a = (window_axis){.input = rng_between(r, 1, 22), .kernel = 3, .dilation = 1};
+        a->stride = rng_between(r, 1, 2);
+        a->before = rng_between(r, -1, 3);
+        a->output = rng_between(r, 1, a->input / a->stride + 3);
+    }
     return conv;
 }
 
@@ -160,9 +176,10 @@ static void every_shape_of_tile_gives_the_formula(void **state)
     for (int seed = 0; seed < LAYERS; seed++) {
         arena_mark before = ctx->arena->top;
         rng r = {seed};
-        convolution conv = random_convolution(&r);
-        while (products(&conv) > MOST_PRODUCTS)
-            conv = random_convolution(&r);
+        convolution conv;
+        do
+            conv = seed % 4 == 3 ? random_small_depthwise(&r) : random_convolution(&r);
+        while (products(&conv) > MOST_PRODUCTS);
         layer l = {0};
         ctx->isa = ISA_SCALAR;
         ctx->team = seed % 3 == 0 ? three_threads() : NULL;

@@ -137,17 +137,48 @@ static void store_words(const block *b)
         kernels->copy_words(&(block_copy){out, b->sums, b->rows, lanes, b->row_step, LANES, 1});
 }
 
-void finish_block(isa set, const op_node *node, const contraction_plan *p, const panel *panel,
-                  int32_t *sums, size_t rows, size_t index)
+static void finish_block(const block *b)
+{
+    if (b->panel->finisher == FINISH_ELEMENTS)
+        store_elements(b);
+    else if (b->panel->finisher == FINISH_CODES)
+        store_codes(b);
+    else
+        store_words(b);
+}
+
+bool are_alike_in_codes(const panel *panels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (panels[i].finisher != FINISH_CODES ||
+            panels[i].rescalers.uses_ratio != panels[0].rescalers.uses_ratio)
+            return false;
+    return true;
+}
+
+static void store_strip_of_codes(const tile_output_kernels *kernels, const op_node *node,
+                                 size_t row_step, const strip_sums *s)
+{
+    const lane_rescalers *rescalers[MOST_PANELS];
+    for (size_t i = 0; i < s->panel_count; i++)
+        rescalers[i] = &s->panels[i].rescalers;
+    const size_t lanes = (s->panel_count - 1) * LANES + s->panels[s->panel_count - 1].lanes;
+    kernels->requantize_strip(
+        &(tile_output){s->sums, (uint8_t *)node->out[0].data + s->index, s->rows, lanes, row_step},
+        s->panel_step, rescalers);
+}
+
+void finish_strip(isa set, const op_node *node, const contraction_plan *p, const strip_sums *s)
 {
     const contraction_steps *step = &p->c.output;
-    const block b = {set,   node,           p,
-                     panel, sums,           rows,
-                     index, step->position, p->tiling->is_depthwise ? step->group : step->column};
-    if (panel->finisher == FINISH_ELEMENTS)
-        store_elements(&b);
-    else if (panel->finisher == FINISH_CODES)
-        store_codes(&b);
-    else
-        store_words(&b);
+    const size_t lane_step = p->tiling->is_depthwise ? step->group : step->column;
+    const tile_output_kernels *kernels = KERNEL(set, tile_outputs);
+    if (kernels->requantize_strip && s->panel_count > 1 && lane_step == 1 &&
+        are_alike_in_codes(s->panels, s->panel_count)) {
+        store_strip_of_codes(kernels, node, step->position, s);
+        return;
+    }
+    for (size_t i = 0; i < s->panel_count; i++)
+        finish_block(&(block){set, node, p, &s->panels[i], s->sums + i * s->panel_step, s->rows,
+                              s->index + i * LANES * lane_step, step->position, lane_step});
 }

@@ -124,10 +124,9 @@ static void finish_panels(const strip_pass *s, int32_t *sums, size_t step, size_
                           size_t rows)
 {
     const contraction_plan *p = s->job->plan;
-    for (size_t i = 0; i < s->panel_count; i++)
-        finish_block(s->job->ctx->isa, s->job->node, p, &s->panels[i], sums + i * step, rows,
-                     s->output_start + first * p->c.output.position +
-                         i * LANES * p->c.output.column);
+    finish_strip(s->job->ctx->isa, s->job->node, p,
+                 &(strip_sums){s->panels, s->panel_count, sums, step, rows,
+                               s->output_start + first * p->c.output.position});
 }
 
 static void run_one_phase(const strip_pass *s)
@@ -243,6 +242,8 @@ static bool allocate_workspaces(op_ctx *ctx, tile_job *job)
 bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
                const packed_weights *weights)
 {
+    if (suits_direct_depthwise(p, weights))
+        return run_direct_depthwise(ctx, node, p, weights);
     const tiling *t = p->tiling;
     size_t workers = ctx_workers(ctx), passes = shape_count(&p->c.batch) * t->bands * t->slices;
     size_t panel_terms = parts_of(t->band_positions, t->phase_count) * t->panel_words *

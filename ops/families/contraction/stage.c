@@ -37,6 +37,17 @@ int32_t staged_zero_point(const op_node *node, const contraction_plan *p)
     return staged_code(&node->in[p->c.input.port], p, p->integers.input_zero_point);
 }
 
+int32_t staged_padding(const op_node *node, const contraction_plan *p)
+{
+    return p->c.reads_padding ? staged_code(&node->in[p->c.input.port], p, 0)
+                              : staged_zero_point(node, p);
+}
+
+uint8_t staged_flip(const op_node *node, const contraction_plan *p)
+{
+    return flip_of(&node->in[p->c.input.port], p->tiling);
+}
+
 static void fill_padding(const staging *s, char *to, size_t count)
 {
     size_t size = staged_size(s->plan->tiling);
@@ -192,13 +203,8 @@ const char *stage_band(isa set, const op_node *node, const contraction_plan *p, 
     if (t->reads_in_place)
         return from + (size_t)first * c->input.step.position * size;
 
-    staging s = {set,
-                 p,
-                 input,
-                 c->depth,
-                 c->input.step.depth,
-                 flip_of(input, t),
-                 staged_code(input, p, c->reads_padding ? 0 : p->integers.input_zero_point)};
+    staging s = {
+        set, p, input, c->depth, c->input.step.depth, flip_of(input, t), staged_padding(node, p)};
     if (t->is_depthwise) {
         s.channels = smaller(LANES, c->groups - group);
         s.channel_step = c->input.step.group;

@@ -7,10 +7,6 @@
  * one is read by a single panel, and needs only enough rows that few are staged twice. */
 enum { DENSE_BAND_BYTES = 256 << 10, DEPTHWISE_BAND_BYTES = 64 << 10 };
 
-/* Rows of one phase in a band. However deep the input, enough must share each pass over the
- * weights. */
-enum { FEWEST_BAND_ROWS = 64, MOST_BAND_ROWS = 384 };
-
 /* A tile's weights stay in the first-level cache while its rows pass over them. */
 enum { CHUNK_BYTES = 24 << 10 };
 
@@ -187,4 +183,16 @@ bool choose_tiling(op_ctx *ctx, const op_node *node, contraction_plan *p,
         !lay_out_band(node, p, &t, ctx_workers(ctx)))
         return true;
     return list_phases(ctx, p, &t) && (p->tiling = ctx_copy(ctx, &t, sizeof t));
+}
+
+bool skip_needless_staging(op_ctx *ctx, const op_node *node, contraction_plan *p)
+{
+    if (p->tiling->steps[0] != p->c.input.step.position ||
+        !can_read_in_place(&node->in[p->c.input.port], p, p->tiling))
+        return true;
+    tiling t = *p->tiling;
+    t.reads_in_place = true;
+    t.staged_count = 0;
+    p->tiling = ctx_copy(ctx, &t, sizeof t);
+    return p->tiling != NULL;
 }

@@ -13,6 +13,10 @@
 #include "ops/kernels/tile_inputs.h"
 #include "ops/kernels/tile_outputs.h"
 
+/* Rows of one phase in a band. However deep the input, enough must share each pass over the
+ * weights. */
+enum { FEWEST_BAND_ROWS = 64, MOST_BAND_ROWS = 384 };
+
 /* Ranges of a tiling's rows and runs. */
 typedef struct {
     size_t first_row, rows, first_run, runs;
@@ -74,6 +78,9 @@ typedef struct packed_weights {
 bool choose_tiling(op_ctx *ctx, const op_node *node, contraction_plan *p,
                    const tile_kernels *kernels);
 
+/* For a plan whose input has got other steps since it was tiled. */
+bool skip_needless_staging(op_ctx *ctx, const op_node *node, contraction_plan *p);
+
 /* Fills in the phases, runs and rows of a tiling whose band is laid out. */
 bool list_phases(op_ctx *ctx, const contraction_plan *p, tiling *t);
 
@@ -102,16 +109,34 @@ const char *stage_band(isa set, const op_node *node, const contraction_plan *p, 
 /* The input's zero point as the tiles see it, which is 0 unless their form has quads. */
 int32_t staged_zero_point(const op_node *node, const contraction_plan *p);
 
+/* What staging makes of padding, and the bit that it flips in a byte. */
+int32_t staged_padding(const op_node *node, const contraction_plan *p);
+uint8_t staged_flip(const op_node *node, const contraction_plan *p);
+
+bool suits_direct_depthwise(const contraction_plan *p, const packed_weights *weights);
+bool run_direct_depthwise(op_ctx *ctx, const op_node *node, const contraction_plan *p,
+                          const packed_weights *weights);
+
 bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
                const packed_weights *weights);
 
-/* The most rows that one call of finish_block takes: whole steps, and a 14 by 14 image. */
+/* The most rows that one call of finish_strip takes: whole steps, and a 14 by 14 image. */
 enum { BLOCK_ROWS = 216 };
 
-/* Stores the outputs of one panel for neighbouring positions, the first at the output's element
- * `index`. It may overwrite `sums`, which are [row][lane]. */
-void finish_block(isa set, const op_node *node, const contraction_plan *p, const panel *panel,
-                  int32_t *sums, size_t rows, size_t index);
+/* Neighbouring positions of a strip. */
+typedef struct {
+    const panel *panels;
+    size_t panel_count;
+    int32_t *sums; /* [panel][row][lane] */
+    size_t panel_step, rows;
+    size_t index; /* of the first in the output */
+} strip_sums;
+
+/* Stores their outputs. It may overwrite the sums. */
+void finish_strip(isa set, const op_node *node, const contraction_plan *p, const strip_sums *s);
+
+/* Whether one kernel can turn the sums of all these panels into codes. */
+bool are_alike_in_codes(const panel *panels, size_t count);
 
 /* Of one staged element. */
 static inline size_t staged_size(const tiling *t)

@@ -1,12 +1,12 @@
-/* requantize_rows() of ../tile_outputs.c, four rows at a time. */
+/* requantize_rows() and requantize_strip() of ../tile_outputs.c, 64 codes at a time. */
 #pragma once
 
+#include "ops/kernels/rescale_lane.h"
 #include "ops/kernels/simd/masks.h"
 
-/* 64-bit products take the even and the odd lanes in turn. */
+/* 64-bit products take the even and the odd lanes in turn. A ratio lies in `even_multiplier`. */
 typedef struct {
     __m512i even_multiplier, odd_multiplier, even_offset, odd_offset, even_step, odd_step, shift;
-    __m512 ratio;
 } vector_rescaler;
 
 static inline vector_rescaler load_rescaler(const lane_rescalers *r)
@@ -24,17 +24,17 @@ static inline vector_rescaler load_rescaler(const lane_rescalers *r)
         .even_step = _mm512_and_si512(step, _mm512_set1_epi64(UINT32_MAX)),
         .odd_step = _mm512_srli_epi64(step, 32),
         .shift = _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)r->shift)),
-        .ratio = _mm512_loadu_ps(r->ratio),
     };
 }
 
-ALWAYS_INLINE __m512i rescale_row(const int32_t *sums, const vector_rescaler *r, rescaling how)
+ALWAYS_INLINE __m512i rescale_vector(__m512i x, const vector_rescaler *r, rescaling how)
 {
-    __m512i x = _mm512_loadu_si512(sums);
-    if (how == BY_RATIO)
-        return _mm512_cvtps_epi32(_mm512_min_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(x), r->ratio),
-                                                _mm512_set1_ps(INT16_MAX)));
-    __m512i y = _mm512_castps_si512(_mm512_movehdup_ps(_mm512_loadu_ps(sums)));
+    if (how == BY_RATIO) {
+        __m512 product =
+            _mm512_mul_ps(_mm512_cvtepi32_ps(x), _mm512_castsi512_ps(r->even_multiplier));
+        return _mm512_cvtps_epi32(_mm512_min_ps(product, _mm512_set1_ps(INT16_MAX)));
+    }
+    __m512i y = _mm512_shuffle_epi32(x, _MM_PERM_DDBB);
     __m512i even = _mm512_add_epi64(_mm512_mul_epi32(x, r->even_multiplier), r->even_offset);
     __m512i odd = _mm512_add_epi64(_mm512_mul_epi32(y, r->odd_multiplier), r->odd_offset);
     if (how == BY_MULTIPLIER_AND_SIGN) {
@@ -46,32 +46,43 @@ ALWAYS_INLINE __m512i rescale_row(const int32_t *sums, const vector_rescaler *r,
     return _mm512_srav_epi32(_mm512_permutex2var_epi32(even, high_halves, odd), r->shift);
 }
 
-/* The codes of four rows, one after another. */
-ALWAYS_INLINE __m512i four_rows_of_codes(const int32_t *sums, const lane_rescalers *r,
-                                         const vector_rescaler *v, rescaling how)
+typedef struct {
+    __m512i zero_point, min, max, flip;
+} code_bounds;
+
+ALWAYS_INLINE code_bounds load_bounds(const lane_rescalers *r)
 {
-    __m512i shorts[2];
-    UNROLLED
-    for (size_t i = 0; i < 2; i++) {
-        shorts[i] = _mm512_packs_epi32(rescale_row(sums + 2 * i * LANES, v, how),
-                                       rescale_row(sums + (2 * i + 1) * LANES, v, how));
-        shorts[i] = _mm512_adds_epi16(shorts[i], _mm512_set1_epi16(r->zero_point));
-    }
-    __m512i codes = _mm512_packs_epi16(shorts[0], shorts[1]);
-    codes = _mm512_max_epi8(codes, _mm512_set1_epi8(r->min));
-    codes = _mm512_min_epi8(codes, _mm512_set1_epi8(r->max));
-    codes = _mm512_xor_si512(codes, _mm512_set1_epi8((char)r->flip));
-    /* Packing left four lanes of each row in each quarter. */
-    return _mm512_permutexvar_epi32(
-        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), codes);
+    return (code_bounds){_mm512_set1_epi16(r->zero_point), _mm512_set1_epi8(r->min),
+                         _mm512_set1_epi8(r->max), _mm512_set1_epi8((char)r->flip)};
 }
 
-ALWAYS_INLINE void requantize_rows(tile_output o, const lane_rescalers *given, rescaling how)
+/* Each quarter of the result has the codes from that quarter of all four vectors. */
+ALWAYS_INLINE __m512i pack_codes(const __m512i rescaled[4], const code_bounds *b)
 {
-    const lane_rescalers r = *given; /* so that no store of a code can change it */
-    const vector_rescaler v = load_rescaler(given);
+    __m512i low = _mm512_adds_epi16(_mm512_packs_epi32(rescaled[0], rescaled[1]), b->zero_point);
+    __m512i high = _mm512_adds_epi16(_mm512_packs_epi32(rescaled[2], rescaled[3]), b->zero_point);
+    __m512i codes = _mm512_min_epi8(_mm512_max_epi8(_mm512_packs_epi16(low, high), b->min), b->max);
+    return _mm512_xor_si512(codes, b->flip);
+}
+
+ALWAYS_INLINE __m512i codes_in_order(const __m512i rescaled[4], const code_bounds *b)
+{
+    return _mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15),
+        pack_codes(rescaled, b));
+}
+
+ALWAYS_INLINE void requantize_rows(tile_output o, const lane_rescalers *r, rescaling how)
+{
+    const code_bounds bounds = load_bounds(r);
+    const vector_rescaler v = load_rescaler(r);
     for (size_t row = 0; row < o.rows; row += 4) {
-        __m512i codes = four_rows_of_codes((const int32_t *)o.sums + row * LANES, &r, &v, how);
+        __m512i rescaled[4];
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            rescaled[i] = rescale_vector(
+                _mm512_loadu_si512((const int32_t *)o.sums + (row + i) * LANES), &v, how);
+        __m512i codes = codes_in_order(rescaled, &bounds);
         uint8_t *out = (uint8_t *)o.out + row * o.row_step;
         if (o.lanes == LANES && row + 4 <= o.rows) {
             _mm_storeu_si128((void *)out, _mm512_castsi512_si128(codes));
@@ -86,4 +97,49 @@ ALWAYS_INLINE void requantize_rows(tile_output o, const lane_rescalers *given, r
             codes = _mm512_alignr_epi32(codes, codes, 4);
         }
     }
+}
+
+ALWAYS_INLINE void requantize_panels(tile_output o, size_t panel_step,
+                                     const lane_rescalers *const *panels, size_t count,
+                                     rescaling how)
+{
+    const code_bounds bounds = load_bounds(panels[0]);
+    vector_rescaler v[MOST_PANELS];
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        v[i] = load_rescaler(panels[i]);
+    for (size_t row = 0; row < o.rows; row++) {
+        const int32_t *sums = (const int32_t *)o.sums + row * LANES;
+        __m512i rescaled[MOST_PANELS];
+        UNROLLED
+        for (size_t i = 0; i < MOST_PANELS; i++)
+            rescaled[i] =
+                i < count ? rescale_vector(_mm512_loadu_si512(sums + i * panel_step), &v[i], how)
+                          : rescaled[i % 2];
+        _mm512_mask_storeu_epi8((uint8_t *)o.out + row * o.row_step, first_bytes(o.lanes),
+                                codes_in_order(rescaled, &bounds));
+    }
+}
+
+ALWAYS_INLINE void requantize_counted(const tile_output *o, size_t panel_step,
+                                      const lane_rescalers *const *panels, size_t count)
+{
+    const rescaling how = rescaling_of(panels, count);
+    if (how == BY_RATIO)
+        requantize_panels(*o, panel_step, panels, count, BY_RATIO);
+    else if (how == BY_MULTIPLIER)
+        requantize_panels(*o, panel_step, panels, count, BY_MULTIPLIER);
+    else
+        requantize_panels(*o, panel_step, panels, count, BY_MULTIPLIER_AND_SIGN);
+}
+
+static inline void requantize_strip(const tile_output *o, size_t panel_step,
+                                    const lane_rescalers *const *panels)
+{
+    if (o->lanes > 3 * LANES)
+        requantize_counted(o, panel_step, panels, 4);
+    else if (o->lanes > 2 * LANES)
+        requantize_counted(o, panel_step, panels, 3);
+    else
+        requantize_counted(o, panel_step, panels, 2);
 }
