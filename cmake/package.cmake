@@ -14,7 +14,9 @@ if(NOT CMAKE_CROSSCOMPILING)
     set(shared ${CMAKE_INSTALL_DATADIR})
     install(FILES ${extras}/opserve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${extras}/opserve DESTINATION ${shared}/bash-completion/completions)
+    # Debian's zsh looks in the first under /usr, and in the second under /usr/local.
     install(FILES ${extras}/_opserve DESTINATION ${shared}/zsh/vendor-completions)
+    install(FILES ${extras}/_opserve DESTINATION ${shared}/zsh/site-functions)
     install(FILES ${extras}/opserve.fish DESTINATION ${shared}/fish/vendor_completions.d)
 endif()
 

@@ -156,6 +156,7 @@ static const struct {
     {"pixelunshuffle", "space_to_depth_nchw space_to_depth_nhwc"},
     {"fold", "col2im"},
     {"fill full constantofshape", "fill constant_of_shape"},
+    {"randomnormal randomstandardnormal randn", "random_normal philox_normal"},
     {"arange", "range"},
     {"eye", "eye_like"},
     {"tril triu", "triangle"},

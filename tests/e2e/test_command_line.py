@@ -86,6 +86,10 @@ def read_until(descriptor, pattern):
     [
         ("bash --norc", "source <(opserve completion bash)"),
         ("zsh -f", "autoload compinit; compinit -uD; source <(opserve completion zsh)"),
+        (
+            "zsh -f",
+            "opserve completion zsh >_opserve; fpath+=$PWD; autoload compinit; compinit -uD",
+        ),
     ],
 )
 def test_the_tab_key_in_a_real_shell(tmp_path, shell, setup):
