@@ -42,6 +42,16 @@ static json_t *names_json(const graph *g, const size_t *indexes, size_t count)
     return list;
 }
 
+/* Two tensors of a .tflite file may have one name. */
+static json_t *indexes_json(const graph *g, const size_t *indexes, size_t count)
+{
+    json_t *list = json_array();
+    for (const size_t *t = indexes; t < indexes + count; t++)
+        json_array_append_new(
+            list, *t == NOWHERE ? json_null() : json_integer((json_int_t)(g->first_tensor + *t)));
+    return list;
+}
+
 static json_t *attributes_json(api_reply *reply, const graph_node *node)
 {
     json_t *attrs = json_object();
@@ -77,11 +87,13 @@ static json_t *nodes_json(api_reply *reply, const module_outline *outline, const
         for (size_t i = 0; i < node->subgraph_count; i++)
             json_array_append_new(subgraphs, json_integer((json_int_t)node->subgraphs[i]));
         json_array_append_new(
-            list, json_pack("{sI ss ss* so so so so* ss*}", "node",
+            list, json_pack("{sI ss ss* so so so so so so* ss*}", "node",
                             (json_int_t)node_number(g, index), "op", node->op_name, "name",
                             node->name, "attributes", attributes_json(reply, node), "inputs",
                             names_json(g, node->inputs, node->input_count), "outputs",
-                            names_json(g, node->outputs, node->output_count), "subgraphs",
+                            names_json(g, node->outputs, node->output_count), "input_indexes",
+                            indexes_json(g, node->inputs, node->input_count), "output_indexes",
+                            indexes_json(g, node->outputs, node->output_count), "subgraphs",
                             subgraphs, "problem", problem_of(outline, g, index)));
     }
     return list;

@@ -102,6 +102,16 @@ export async function call(path, body, signal) {
   return document;
 }
 
+/** @param {string} path From the project's root, or of the page's own file. */
+export const embeddedName = (path) => encodeURIComponent(path.replaceAll("/", "-"));
+
+/** @param {string} path One of the files inside the binary. @param {AbortSignal} [signal] */
+export async function pageFile(path, signal) {
+  const response = await fetch(`web/${embeddedName(path)}`, { signal });
+  if (!response.ok) throw new Refusal(`This server has no ${path}.`);
+  return response;
+}
+
 /** @param {object} document The case, whose tensors the other parts fill. */
 export function formOf(document) {
   const form = new FormData();

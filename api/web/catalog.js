@@ -1,6 +1,7 @@
 // The list of operators, and the facts about one.
 import { byId, code, counted, fill, h, panel, quiet, table } from "./dom.js";
 import { textOf } from "./json.js";
+import { toleranceText } from "./verdict.js";
 
 /**
  * As in the API, letter case and underscores do not matter.
@@ -88,12 +89,6 @@ function moveInList(event) {
 export function showCatalog(operators) {
   byId("search").addEventListener("input", () => showMatches(operators));
   byId("search").parentElement.addEventListener("keydown", moveInList);
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || document.activeElement?.matches("input, textarea, select")) return;
-    event.preventDefault();
-    byId("search").select();
-    byId("search").focus();
-  });
   showMatches(operators);
 }
 
@@ -123,14 +118,6 @@ const attributeRow = ({ name, type, values, required, description, default: usua
   required ? "required" : code(textOf(usual)),
   description,
 ];
-
-/** @param {Tolerance} tolerance */
-export const toleranceText = (tolerance) =>
-  Object.entries(tolerance)
-    .map(([key, value]) =>
-      key === "by_terms" ? "by each sum's terms" : `${key} ${Number(Number(value).toPrecision(3))}`,
-    )
-    .join(", ");
 
 /** @param {Operator} operator @param {Signature} signature That of the chosen opset. */
 export function aboutPanels(operator, { inputs, outputs, attributes }) {

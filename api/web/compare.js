@@ -1,84 +1,13 @@
 // The readings of the Compare view: the verdict and its cause, then where the mismatches lie.
 import { BINARY_REPLY, call, readValues } from "./api.js";
-import { toleranceText } from "./catalog.js";
-import { button, counted, described, filePicker, fill, h, panel, quiet } from "./dom.js";
+import { button, described, filePicker, fill, h, panel, quiet } from "./dom.js";
 import { hasValues, requestOf, valuesOf } from "./draft.js";
 import { heatmapView } from "./heatmap.js";
 import { textOf } from "./json.js";
 import { mismatchesOf } from "./mismatches.js";
-import { histogram } from "./plot.js";
-import { coordinatesOf, describe, rounded, textAt } from "./tensor.js";
+import { coordinatesOf, describe, textAt } from "./tensor.js";
 import { traceView } from "./trace.js";
-
-/**
- * @param {Diagnosis} diagnosis
- * @param {(cause: Finding) => (() => void) | false} adopter Gives what makes the cause part of the
- * case, if that can be done.
- */
-export function verdictPanel(diagnosis, adopter) {
-  const { match, verdict, notes, causes, also_fits, near_misses, next_step } = diagnosis;
-  /** @param {Finding} finding */
-  const item = (finding) => {
-    const isSameOperator = finding.op === undefined && finding.opset === undefined;
-    const adopt = !finding.mismatches && isSameOperator && adopter(finding);
-    const remainder =
-      finding.mismatches &&
-      ` Explains ${finding.explained} of the mismatches, and leaves ${finding.mismatches}.`;
-    return h(
-      "li",
-      {},
-      h("p", {}, h("b", {}, finding.name), " ", finding.detail, remainder || ""),
-      adopt && button("Use it", adopt, { "aria-label": `Use ${finding.name}` }),
-    );
-  };
-  /** @param {string} title @param {Finding[]} findings */
-  const more = (title, findings) =>
-    findings.length > 0 &&
-    h(
-      "details",
-      { open: causes.length === 0 },
-      h("summary", {}, title),
-      h("ul", {}, findings.map(item)),
-    );
-  return h(
-    "section",
-    { class: `panel verdict ${match ? "good" : "bad"}`, "aria-label": "Verdict" },
-    h("h2", { role: "status" }, verdict),
-    notes?.map(quiet),
-    causes.length > 0 && h("ul", {}, causes.map(item)),
-    more(causes.length > 0 ? "These reproduce it too" : "Possible causes", also_fits),
-    more("These come close, but do not fit", near_misses),
-    next_step && h("p", {}, next_step),
-  );
-}
-
-/** @param {Comparison} comparison */
-function errorsPanel(comparison) {
-  const figures = [
-    ["mismatches", comparison.mismatches.toLocaleString("en")],
-    ["most ulps", textOf(comparison.max_ulp_error)],
-    ["most absolute", rounded(comparison.max_abs_error)],
-    ["most relative", rounded(comparison.max_rel_error)],
-  ];
-  return panel(
-    "Histogram",
-    quiet(
-      `Yours minus the reference, in ulps; log scale. Tolerance: ${toleranceText(comparison.tolerance)}`,
-    ),
-    h(
-      "div",
-      { class: "errors" },
-      histogram(comparison.histogram),
-      h(
-        "dl",
-        { class: "figures" },
-        figures.map(([term, text]) => h("div", {}, h("dt", {}, term), h("dd", {}, text))),
-      ),
-    ),
-    comparison.nan_mismatches > 0 &&
-      quiet(`${counted(comparison.nan_mismatches, "NaN")} on one side only.`),
-  );
-}
+import { errorsPanel, verdictPanel } from "./verdict.js";
 
 /**
  * @param {Bench} bench

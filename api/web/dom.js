@@ -50,6 +50,10 @@ export const quiet = (text) => h("p", { class: "quiet" }, text);
 /** @param {Child} text */
 export const code = (text) => h("code", {}, text);
 
+/** @param {string} name It may wrap after the marks that part its words. */
+export const breakable = (name) =>
+  name.split(/(?<=[/;])/).map((part, position) => [position > 0 && h("wbr"), part]);
+
 /** @param {string} name @param {string} detail */
 export const described = (name, detail) => [code(name), " ", h("span", { class: "quiet" }, detail)];
 
@@ -70,7 +74,7 @@ export const panel = (title, aside, ...body) =>
 export const field = (label, control, attributes = {}) =>
   h("label", { class: "field", ...attributes }, h("span", {}, label), control);
 
-/** @param {string[]} headings @param {(Child[] | HTMLElement)[]} rows Cells, or whole rows. */
+/** @param {Child[]} headings @param {(Child[] | HTMLElement)[]} rows Cells, or whole rows. */
 export const table = (headings, rows) =>
   h(
     "div",
@@ -171,6 +175,16 @@ export function refill(form, ...children) {
   const place = controls().findIndex((control) => control === document.activeElement);
   fill(form, children);
   /** @type {HTMLElement | undefined} */ (controls()[place])?.focus();
+}
+
+/** @param {KeyboardEvent} event The key / goes to the search box of the view that is shown. */
+export function jumpToSearch(event) {
+  if (event.key !== "/" || document.activeElement?.matches("input, textarea, select")) return;
+  const boxes = [...document.getElementsByTagName("input")];
+  const box = boxes.find(({ type, offsetParent }) => type === "search" && offsetParent);
+  if (box) event.preventDefault();
+  box?.select();
+  box?.focus();
 }
 
 /** @param {any} error */

@@ -2,6 +2,7 @@
 import { formOf } from "./api.js";
 import { isArchive, membersOf } from "./archive.js";
 import { parseTyped, textOf } from "./json.js";
+import { newId } from "./keep.js";
 import { ARRAY_OF, bitsOf, isFloat, textsOf } from "./tensor.js";
 
 /** More elements than this are held as a file, not in a text box. */
@@ -178,6 +179,7 @@ export function draftOf(operator, document) {
     if (twin?.datatype === slot.datatype) slot.datatype = "";
   }
   return {
+    id: newId(),
     operator,
     opset,
     arithmetic: textOf(document.arithmetic) || "reference",

@@ -1,19 +1,19 @@
-# Writes generated/web.inc: FILE_ENTRY(name, media type, bytes) for each file of the page.
-set(media_type.html "text/html; charset=utf-8")
-set(media_type.css "text/css; charset=utf-8")
-set(media_type.js "text/javascript; charset=utf-8")
-set(media_type.svg "image/svg+xml")
-
+# Puts the page, the manual and the page's samples into the binary; see cmake/web_files.cmake.
 set(web ${CMAKE_CURRENT_LIST_DIR})
+set(docs ${PROJECT_SOURCE_DIR}/docs)
 file(GLOB web_files CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_files})
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${docs}/*.md ${docs}/*.png ${docs}/*.svg)
+set(samples models/tiny.tflite image.npy device.npz
+            conversion/float.tflite conversion/ported.onnx conversion/image.npy)
+list(TRANSFORM samples PREPEND ${PROJECT_SOURCE_DIR}/examples/)
+list(APPEND web_files ${PROJECT_SOURCE_DIR}/README.md ${manual} ${samples})
 
-set(entries "")
-foreach(path ${web_files})
-    get_filename_component(name ${path} NAME)
-    get_filename_component(suffix ${path} LAST_EXT)
-    file(READ ${path} bytes HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
-    string(APPEND entries "FILE_ENTRY(\"${name}\", \"${media_type${suffix}}\", \"${bytes}\")\n")
-endforeach()
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/web.inc CONTENT "@entries@" @ONLY)
+set(web_table ${PROJECT_BINARY_DIR}/generated/web_table.c)
+set(web_script ${PROJECT_SOURCE_DIR}/cmake/web_files.cmake)
+add_custom_command(
+    OUTPUT ${web_table}
+    COMMAND ${CMAKE_COMMAND} -Droot=${PROJECT_SOURCE_DIR} -DPROJECT_VERSION=${PROJECT_VERSION}
+            "-Dpaths=${web_files}" -Doutput=${web_table} -P ${web_script}
+    DEPENDS ${web_files} ${web_script}
+    VERBATIM)
+target_sources(opserve_api PRIVATE ${web_table})

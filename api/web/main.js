@@ -1,13 +1,17 @@
 // Starts the page, and follows its address: #VIEW, #VIEW/OPERATOR or #VIEW/OPERATOR/CASE.
+// Each entry of the history has the ids under which its draft and its models are kept.
 import { call } from "./api.js";
 import { showCatalog } from "./catalog.js";
-import { acceptDrops, byId, fill, filePicker, h, latestOnly } from "./dom.js";
+import { acceptDrops, byId, fill, filePicker, h, jumpToSearch, latestOnly } from "./dom.js";
 import { draftOf, putMember, withoutAnswer } from "./draft.js";
 import { parseVerbatim } from "./json.js";
+import { newId } from "./keep.js";
+import { showManual } from "./manual.js";
 import { addModelFiles, isModelFile, startModels } from "./models.js";
 import { LARGEST_CASE_FILE, caseInLink, shareButtons } from "./share.js";
 import {
   bench,
+  keptDraft,
   operatorNamed,
   showDraft,
   showNotice,
@@ -15,7 +19,7 @@ import {
   viewFor,
 } from "./workbench.js";
 
-const VIEWS = ["try", "compare", "models"];
+const VIEWS = ["try", "compare", "models", "manual"];
 
 /** A case on which the arithmetics disagree. */
 const OPENING_CASE = {
@@ -31,13 +35,15 @@ const OPENING_CASE = {
   outputs: [{ quantization: { scale: 0.04, zero_point: -70 } }],
 };
 const nextVisit = latestOnly();
+/** What a new entry of the history takes over from the one before. */
+let carried = { draft: undefined, models: newId(), ...history.state };
 
 /** @param {string} view */
 function showView(view) {
   for (const name of VIEWS)
     byId(`view-${name}`).setAttribute("aria-current", String(name === view));
-  byId("workbench").hidden = view === "models";
-  byId("models").hidden = view !== "models";
+  byId("workbench").hidden = view === "models" || view === "manual";
+  for (const name of ["models", "manual"]) byId(name).hidden = view !== name;
   byId("notice").textContent = "";
   bench.isComparing = view === "compare";
 }
@@ -69,16 +75,32 @@ async function draftAt(name, encoded, signal) {
   return draftOf(operator, withoutAnswer(operator.example));
 }
 
+/** @param {string[]} address @param {boolean} isRevisit @param {AbortSignal} signal */
+async function draftFor([asked, name, encoded], isRevisit, signal) {
+  const isNamed = bench.draft !== null || encoded !== undefined;
+  const kept = (isRevisit || !isNamed) && (await keptDraft(history.state.draft, signal));
+  signal.throwIfAborted();
+  if (kept && (isRevisit || !name || name === kept.operator.name)) return kept;
+  return asked ? draftAt(name, encoded, signal) : draftOfCase(OPENING_CASE, signal);
+}
+
 async function followAddress() {
   const signal = nextVisit(),
-    [asked, name, encoded] = location.hash.slice(1).split("/");
-  const view = VIEWS.includes(asked) ? asked : "try";
-  if (view === "models") return showView(view);
+    address = location.hash.slice(1).split("/"),
+    [asked, name] = address;
+  const view = VIEWS.includes(asked) ? asked : "try",
+    isRevisit = history.state !== null,
+    isWorkbench = view === "try" || view === "compare";
+  carried = { ...carried, draft: bench.draft?.id ?? carried.draft };
+  history.replaceState({ ...carried, ...history.state }, "");
+  if (!isWorkbench) {
+    showView(view);
+    document.title = "Models · opserve";
+    return view === "manual" ? showManual(address.slice(1).join("/")) : undefined;
+  }
   try {
-    const draft = await (asked
-      ? draftAt(name, encoded, signal)
-      : draftOfCase(OPENING_CASE, signal));
-    if (asked && !name) history.replaceState(null, "", `#${view}/${draft.operator.name}`);
+    const draft = await draftFor(address, isRevisit, signal);
+    if (asked && !name) history.replaceState(history.state, "", `#${view}/${draft.operator.name}`);
     show(view, draft);
   } catch (error) {
     if (signal.aborted) return;
@@ -89,7 +111,7 @@ async function followAddress() {
 
 /** @param {Draft} draft */
 function openDraft(draft) {
-  history.pushState(null, "", `#${viewFor(draft)}/${draft.operator.name}`);
+  history.pushState(history.state, "", `#${viewFor(draft)}/${draft.operator.name}`);
   show(viewFor(draft), draft);
 }
 
@@ -119,7 +141,7 @@ async function takeFiles(files) {
   await takeTensorFiles(files.filter((file) => file !== caseFile));
 }
 
-/** @type {import("./nodes.js").Inquiry["onOpen"]} */
+/** @type {import("./inquiry.js").Inquiry["onOpen"]} */
 async function openNode(node, yours) {
   const draft = await draftOfCase(withoutAnswer(node));
   yours.forEach((member, position) => member && putMember(draft, draft.outputs[position], member));
@@ -148,8 +170,9 @@ async function start() {
     ),
   );
   acceptDrops(document.body, onFiles);
-  window.addEventListener("hashchange", () => followAddress().catch(showNotice));
-  await Promise.all([followAddress(), startModels(ops, openNode)]);
+  document.addEventListener("keydown", jumpToSearch);
+  window.addEventListener("popstate", () => followAddress().catch(showNotice));
+  await Promise.all([followAddress(), startModels(ops, openNode, carried.models)]);
 }
 
 start().catch(showNotice);

@@ -44,20 +44,21 @@ export const label = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": 
 
 /**
  * A grid with labelled ticks, and the scales that place data on it.
- * @param {{width: number, top: number, height: number}} box
+ * @param {{width: number, top: number, height: number, hasWholeX?: boolean}} box
  * @param {Span} xSpan
  * @param {Span} ySpan
  * @param {boolean} labelsX
  */
-export function frame({ width, top, height }, xSpan, ySpan, labelsX) {
+export function frame({ width, top, height, hasWholeX }, xSpan, ySpan, labelsX) {
   const right = width - MARGIN.right,
     bottom = top + height;
   const x = scale(xSpan, [MARGIN.left, right]),
     y = scale(ySpan, [bottom, top]);
   /** @param {number} tick @param {string} d */
   const rule = (tick, d) => svg("path", { class: tick === 0 ? "axis" : "rule", d });
+  const xTicks = ticksOf(xSpan, Math.ceil(width / 70));
   const grid = [
-    ticksOf(xSpan, Math.ceil(width / 70)).map((tick) => [
+    (hasWholeX ? xTicks.filter(Number.isInteger) : xTicks).map((tick) => [
       rule(tick, `M${x(tick)} ${top}V${bottom}`),
       labelsX && label(x(tick), bottom + 14, "middle", tickText(tick)),
     ]),

@@ -128,15 +128,30 @@ interface ModelNode {
   node: number;
   op: string;
   name?: string;
-  inputs: string[];
-  outputs: string[];
+  attributes: Record<string, any>;
+  outputs: (string | null)[];
+  input_indexes: (number | null)[];
+  output_indexes: (number | null)[];
+  subgraphs?: number[];
+  problem?: string;
 }
-interface Model {
-  format: string;
-  inputs: Described[];
-  outputs: Described[];
-  tensors: Described[];
+interface ModelTensor extends Described {
+  index: number;
+  constant: boolean;
+}
+interface ModelGraph {
+  /** These two are a subgraph's. */
+  index?: number;
+  name?: string;
+  inputs: ModelTensor[];
+  outputs: ModelTensor[];
+  tensors: ModelTensor[];
   nodes: ModelNode[];
+}
+interface Model extends ModelGraph {
+  name: string;
+  format: string;
+  subgraphs: ModelGraph[];
   unsupported: { op: string; reason: string; nodes: number[] }[];
 }
 interface NodeComparison extends Comparison {
@@ -155,10 +170,8 @@ interface Ran {
   arithmetic: Arithmetic;
   fallbacks: Fallback[];
 }
-interface OtherArithmetic {
-  arithmetic: string;
-  nodes: NodeComparison[];
-  refusal?: string;
+interface ModelDiff extends Ran {
+  arithmetics: (Ran & { arithmetic: string; nodes: NodeComparison[]; refusal?: string })[];
 }
 interface ModelVerdict extends Diagnosis, Ran {
   first_mismatch: { node: number; tensor: string; judged_as?: string } | null;
@@ -166,6 +179,79 @@ interface ModelVerdict extends Diagnosis, Ran {
   matched: Record<string, string>;
   ignored: string[];
 }
+interface Pair {
+  node: number;
+  name: string;
+  reference: string;
+  reference_node: number | null;
+  error: string;
+  transposed: boolean;
+  sqnr_db: Value | null;
+  own_sqnr_db: Value | null;
+  cosine: Value | null;
+}
+interface PairVerdict extends Diagnosis {
+  first_mismatch: (Pair & { tensor: string }) | null;
+  pairs: Pair[];
+  ranking: { node: number; op: string; name: string; sqnr_db: Value }[];
+}
+
+/** The reply of `inspect`, and the tensors of the reply of `shapes`. */
+interface Subject {
+  model: Model;
+  inferred: Described[];
+}
+/** All that a report holds. server/report_file.c writes it too. An operator has no subject. */
+interface Findings {
+  verb: "inspect" | "diff" | "compare";
+  reply?: any;
+  subject?: Subject;
+  reference?: Subject;
+  settings: Record<string, any>;
+}
+/** A node; or a graph's input or output, which has no number. */
+interface Vertex extends Partial<Omit<ModelNode, "outputs">> {
+  op: string;
+  inputs: (ModelTensor | undefined)[];
+  outputs: ModelTensor[];
+  graph: Graph;
+  /** By input: the vertex that writes it. */
+  reads: (Vertex | undefined)[];
+  feeds: Vertex[];
+}
+interface Graph {
+  title: string;
+  index: number;
+  vertices: Vertex[];
+}
+interface Outline {
+  model: Model;
+  graphs: Graph[];
+  nodes: Map<number, Vertex>;
+}
+/** How a node looks. Its tone is a class of the style sheet. */
+interface Mark {
+  tone: string;
+  label: string;
+  figure: string;
+}
+interface Series {
+  name: string;
+  isSqnr: boolean;
+  points: { node: number; value: number; tone: string }[];
+}
+interface Judgement {
+  marks: Map<number, Mark>;
+  first?: number;
+  /** For two models. Twins are a node of B, then its counterpart in A. */
+  reference?: { marks: Map<number, Mark>; twins: number[][] };
+  measured: Described[];
+  headings: string[];
+  cellsOf: (node: number) => Child[];
+  series: Series[];
+}
+/** `called` is how a button's label speaks of the node. */
+type NodeActions = (node: number, called: string) => Child;
 
 /** A tensor as typed: the server alone turns text into numbers. An output's values are the user's. */
 interface Slot {
@@ -180,6 +266,8 @@ interface Slot {
   file: File | null;
 }
 interface Draft {
+  /** Under which the browser keeps it. */
+  id: number;
   operator: Operator;
   opset: string;
   arithmetic: string;

@@ -16,6 +16,7 @@ import {
 } from "./draft.js";
 import { showEditor, showResolved } from "./editor.js";
 import { stringify } from "./json.js";
+import { keep, recall } from "./keep.js";
 import { clearRefusal, showRefusal } from "./refusal.js";
 import { totalCount } from "./tensor.js";
 import { tryReadings } from "./try.js";
@@ -32,8 +33,16 @@ export function showNotice(error) {
   byId("notice").textContent = error.message;
 }
 
+/** @param {number | undefined} id @param {AbortSignal} signal @returns {Promise<Draft | null>} */
+export async function keptDraft(id, signal) {
+  if (id === bench.draft?.id) return bench.draft;
+  const kept = id && (await recall(id));
+  return kept ? { ...kept, operator: await operatorNamed(kept.operator, signal) } : null;
+}
+
 /** @param {Draft} draft @param {number} delay */
 async function run(draft, delay) {
+  keep(draft.id, { ...draft, operator: draft.operator.name });
   const signal = nextRun(),
     form = byId("editor"),
     readings = byId("readings");
@@ -76,6 +85,7 @@ async function run(draft, delay) {
 /** @param {Draft} draft */
 export function showDraft(draft) {
   const { operator } = (bench.draft = draft);
+  history.replaceState({ ...history.state, draft: draft.id }, "");
   if (byId("name").textContent !== operator.name) fill(byId("readings"));
   byId("name").textContent = operator.name;
   byId("summary").textContent = operator.summary;
@@ -119,7 +129,10 @@ async function showExample(draft, datatype) {
     const oddness = (drawn) => Math.abs(Math.log(totalCount(drawn.outputs) / USUAL_SIZE));
     example = cases.reduce((best, drawn) => (oddness(drawn) < oddness(best) ? drawn : best));
   }
-  if (bench.draft === draft) showDraft(draftOf(operator, withoutAnswer(example)));
+  if (bench.draft !== draft) return;
+  // Back leads to the draft that the example replaces.
+  history.pushState(history.state, "", `#${bench.isComparing ? "compare" : "try"}/${operator.name}`);
+  showDraft(draftOf(operator, withoutAnswer(example)));
 }
 
 /**

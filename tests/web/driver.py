@@ -13,6 +13,7 @@ from forms import saved  # noqa: E402
 from harness import ROOT  # noqa: E402
 
 EXAMPLES = ROOT / "examples"
+DUMP_SAMPLE, PAIR_SAMPLE = "A model and a device's dump", "A conversion that went wrong"
 # With no GPU, emulating one costs more than all the tests.
 FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
 DROP = """(target, files) => {
@@ -83,6 +84,26 @@ class Tab:
     def drop(self, files, target=None):
         encoded = [[name, base64.b64encode(data).decode()] for name, data in files.items()]
         (target or self.page.locator("body")).evaluate(DROP, encoded)
+
+    def drop_from_disk(self, *paths):
+        """As a file manager does it, which alone can drop a folder."""
+        session = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in "dragEnter", "dragOver", "drop":
+            session.send(
+                "Input.dispatchDragEvent", {"type": step, "x": 200, "y": 300, "data": data}
+            )
+        session.detach()
+
+    def box(self, label, graph="Graph"):
+        listbox = self.page.get_by_role("listbox", name=graph, exact=True)
+        return listbox.get_by_role("option", name=label, exact=True)
+
+    def details(self, label="Node"):
+        return self.page.get_by_role("group", name=label, exact=True)
+
+    def fits_the_window(self):
+        self.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
     def shared(self, form):
         self.press(form)

@@ -110,15 +110,12 @@ def test_a_million_elements_travel_as_bytes_and_few_reach_the_document(tab, tmp_
     np.save(tmp_path / "Y.npy", yours)
     tab.open("try/onnx.Neg")
     json_sizes = []
-    tab.page.on(
-        "response",
-        lambda reply: json_sizes.append(
-            int(
-                reply.headers.get("inference-header-content-length")
-                or reply.headers["content-length"]
-            )
-        ),
-    )
+
+    def note_size(reply):
+        size = reply.headers.get("inference-header-content-length")
+        json_sizes.append(int(size or reply.headers["content-length"]))
+
+    tab.page.on("response", note_size)
     tab.page.get_by_label("Open…").set_input_files(tmp_path / "X.npy")
     tab.page.get_by_label("Element").fill("999999")
     expect(tab.cells().last).to_have_text(str(-x[-1, -1]))
@@ -126,6 +123,7 @@ def test_a_million_elements_travel_as_bytes_and_few_reach_the_document(tab, tmp_
     tab.page.get_by_label("Open…").set_input_files(tmp_path / "Y.npy")
     expect(tab.panel("Heat map")).to_contain_text(f"[777, 333] reference {-x[777, 333]!s} yours 5")
     expect(tab.panel("Trace")).to_contain_text("Y[777, 333]")
+    tab.page.remove_listener("response", note_size)
     assert tab.page.locator("*").count() < 2000 and 0 < max(json_sizes) < 20_000
 
 
@@ -201,7 +199,7 @@ def test_the_keyboard_is_enough(tab):
 def test_a_narrow_window_needs_no_sideways_scrolling(tab):
     def check(title):
         expect(tab.panel(title).filter(visible=True)).to_be_visible()
-        tab.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+        tab.fits_the_window()
 
     tab.page.set_viewport_size({"width": 360, "height": 740})
     tab.open()

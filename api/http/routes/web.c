@@ -1,17 +1,6 @@
-/* The web page's files, from api/web. They hold nothing of this server's, so they are public. */
-#include <string.h>
-
+/* The web page's files, and the manual. They hold nothing of this server's, so they are public. */
 #include "api/http/exchange.h"
-
-typedef struct {
-    const char *name, *media_type;
-    byte_span bytes;
-} web_file;
-
-static const web_file files[] = {
-#define FILE_ENTRY(name, media_type, bytes) {name, media_type, {bytes, sizeof(bytes) - 1}},
-#include "generated/web.inc"
-};
+#include "api/web_files.h"
 
 /* Trusted Types with no policy: the browser refuses to turn any string into markup or script. */
 static const char policy[] =
@@ -22,17 +11,15 @@ static const char policy[] =
 static bool serve_file(api_ctx *api, const http_request *request, const char *name,
                        http_response *response)
 {
-    for (const web_file *file = files; file < files + COUNT_OF(files); file++) {
-        if (strcmp(file->name, name) != 0)
-            continue;
-        response_header(response, "Content-Security-Policy", policy);
-        response_header(response, "X-Content-Type-Options", "nosniff");
-        response_header(response, "Referrer-Policy", "no-referrer");
-        response_header(response, "Cache-Control", "no-cache");
-        respond_bytes(response, file->media_type, file->bytes);
-        return true;
-    }
-    return fail(&api->op, ERR_NOT_FOUND, "", "the web page has no file %s", quoted(name).text);
+    const web_file *file = web_file_find(name);
+    if (!file)
+        return fail(&api->op, ERR_NOT_FOUND, "", "the web page has no file %s", quoted(name).text);
+    response_header(response, "Content-Security-Policy", policy);
+    response_header(response, "X-Content-Type-Options", "nosniff");
+    response_header(response, "Referrer-Policy", "no-referrer");
+    response_header(response, "Cache-Control", "no-cache");
+    respond_bytes(response, file->media_type, file->bytes);
+    return true;
 }
 
 static bool serve_page(api_ctx *api, const http_request *request, const char *wildcard,
