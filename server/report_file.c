@@ -18,7 +18,6 @@ bool is_report_file(const char *path)
     return path && has_suffix(path, NAMES(".html", ".htm"));
 }
 
-/* A copy of those keys, which answering a case may take out of it. */
 static json_t *keys_of(const api_case *c, const char *const *names)
 {
     json_t *keys = json_object();
@@ -45,7 +44,6 @@ static json_t *subject_of(api_ctx *api, api_case source)
                      is_inferred ? json_object_get(inferred.root, "tensors") : json_array());
 }
 
-/* `asked` is the case as it was before it was answered. */
 static bool add_subjects(api_ctx *api, const api_case *asked, const json_t *answer,
                          json_t *findings)
 {
@@ -101,26 +99,21 @@ static bool write_page(op_ctx *ctx, const char *text, json_t *findings, const ch
     return ctx_check_memory(ctx) && write_file(&out, path);
 }
 
-bool write_report_file(api_ctx *api, const api_verb *verb, api_case *c, api_reply *reply,
+bool write_report_file(api_ctx *api, const char *verb, const api_case *asked, api_reply *reply,
                        const char *path)
 {
-    const bool has_model = c->model || c->model_file.bytes;
-    if (!is_among(verb->name, has_model ? NAMES("compare", "diff", "inspect") : NAMES("compare")))
+    const bool has_model = asked->model || asked->model_file.bytes;
+    if (!is_among(verb, has_model ? NAMES("compare", "diff", "inspect") : NAMES("compare")))
         return fail(&api->op, ERR_UNSUPPORTED, "",
                     "an HTML report is for compare, or for diff or inspect of a model; name a "
                     ".json file after -o");
-    api_case asked = *c;
-    asked.root = json_copy(c->root);
-    if (!verb_answer(api, verb, c, reply))
-        return false;
     print_notes(reply, NULL);
-    json_t *answer = strcmp(verb->name, "inspect") == 0 ? json_object() : json_copy(reply->root);
+    json_t *answer = strcmp(verb, "inspect") == 0 ? json_object() : json_copy(reply->root);
     json_object_del(answer, "text");
-    json_t *settings = keys_of(
-        c, NAMES("arithmetic", "arithmetics", "seed", "tolerance", "steps", "signature", "strict"));
-    json_t *findings =
-        json_pack("{ss so so}", "verb", verb->name, "reply", answer, "settings", settings);
-    return (!has_model || add_subjects(api, &asked, answer, findings)) &&
+    json_t *settings = keys_of(asked, NAMES("arithmetic", "arithmetics", "seed", "tolerance",
+                                            "steps", "signature", "strict"));
+    json_t *findings = json_pack("{ss so so}", "verb", verb, "reply", answer, "settings", settings);
+    return (!has_model || add_subjects(api, asked, answer, findings)) &&
            write_page(&api->op, json_string_value(json_object_get(reply->root, "text")), findings,
                       path);
 }

@@ -6,6 +6,6 @@
 /* By its suffix. `path` may be NULL. */
 bool is_report_file(const char *path);
 
-/* Answers as verb_answer does, and writes the file. */
-bool write_report_file(api_ctx *api, const api_verb *verb, api_case *c, api_reply *reply,
+/* `asked` is a copy of the case from before `verb` gave the reply. */
+bool write_report_file(api_ctx *api, const char *verb, const api_case *asked, api_reply *reply,
                        const char *path);

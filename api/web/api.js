@@ -1,7 +1,7 @@
 // Calls to the public API. Paths are relative, so the page works behind a proxy's prefix.
 import { byId } from "./dom.js";
 import { parseReply, stringify } from "./json.js";
-import { ARRAY_OF } from "./tensor.js";
+import { ARRAY_OF, refuseUnshown } from "./tensor.js";
 
 const JSON_LENGTH = "Inference-Header-Content-Length";
 export const BINARY_REPLY = { parameters: { binary_data_output: true } };
@@ -82,7 +82,10 @@ function attachBytes(value, take) {
   if (typeof value !== "object" || value === null) return;
   const size = value.parameters?.binary_data_size;
   if (size === undefined) Object.values(value).forEach((child) => attachBytes(child, take));
-  else value.data = new ARRAY_OF[value.datatype](take(size));
+  else {
+    refuseUnshown(value);
+    value.data = new ARRAY_OF[value.datatype](take(size));
+  }
   delete value.parameters;
 }
 

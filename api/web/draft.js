@@ -3,7 +3,7 @@ import { formOf } from "./api.js";
 import { isArchive, membersOf } from "./archive.js";
 import { parseTyped, textOf } from "./json.js";
 import { newId } from "./keep.js";
-import { ARRAY_OF, bitsOf, isFloat, textsOf } from "./tensor.js";
+import { ARRAY_OF, bitsOf, isFloat, refuseUnshown, textsOf } from "./tensor.js";
 
 /** More elements than this are held as a file, not in a text box. */
 export const MOST_TYPED = 4096;
@@ -109,18 +109,10 @@ function checkKeys(object, known) {
     );
 }
 
-/** @param {any} tensor Of a case or a reply. */
-export function refuseContainer(tensor) {
-  if (tensor?.of || tensor?.items)
-    throw new Error(
-      "The page cannot edit or show sequences and optionals. Use the command line or the API.",
-    );
-}
-
 /** @param {any} tensor @param {Slot} empty @returns {Slot} */
 function slotOf(tensor, empty) {
   if (!tensor) return { ...empty, isUsed: false };
-  refuseContainer(tensor);
+  refuseUnshown(tensor);
   checkKeys(tensor, TENSOR_KEYS);
   checkKeys(tensor.quantization ?? {}, [...QUANTIZATION_KEYS]);
   const datatype = textOf(tensor.datatype)

@@ -1,7 +1,10 @@
 // Keeps the user's work in the browser's own database, so that a reload or Back finds it again.
-// A record lies under [id], and each of its files once under [id, number].
+// In the store "work", a record lies under [id], and each of its files once under [id, number].
+// The store "used" has the time of each id's last use.
 
 const KEPT_FOR_MS = 7 * 24 * 60 * 60 * 1000;
+/** By then the page has used the records that it starts from, however old they were. */
+const SWEEP_AFTER_MS = 10_000;
 
 /** @param {IDBRequest} request @returns {Promise<any>} */
 const outcomeOf = (request) =>
@@ -10,17 +13,30 @@ const outcomeOf = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-/** Ids sort by their age. */
-export const newId = () => Date.now() + Math.random();
+export const newId = () => Math.random();
 
+/** @param {number} id */
+const keysOf = (id) => IDBKeyRange.bound([id], [id, Infinity]);
+
+async function forgetOldWork() {
+  const store = await storeFor("readwrite"),
+    used = store.transaction.objectStore("used");
+  for (const { id, time } of await outcomeOf(used.getAll())) {
+    if (Date.now() - time < KEPT_FOR_MS) continue;
+    store.delete(keysOf(id));
+    used.delete(id);
+  }
+}
+
+/** @returns {Promise<IDBDatabase>} */
 async function openDatabase() {
   const request = indexedDB.open("opserve", 1);
-  request.onupgradeneeded = () => request.result.createObjectStore("work");
-  /** @type {IDBDatabase} */
-  const opened = await outcomeOf(request);
-  const old = IDBKeyRange.upperBound([Date.now() - KEPT_FOR_MS]);
-  opened.transaction("work", "readwrite").objectStore("work").delete(old);
-  return opened;
+  request.onupgradeneeded = () => {
+    request.result.createObjectStore("work");
+    request.result.createObjectStore("used", { keyPath: "id" });
+  };
+  request.addEventListener("success", () => setTimeout(forgetOldWork, SWEEP_AFTER_MS));
+  return outcomeOf(request);
 }
 
 /** @type {Promise<IDBDatabase> | undefined} */
@@ -28,7 +44,7 @@ let database;
 
 /** @param {IDBTransactionMode} mode */
 const storeFor = async (mode) =>
-  (await (database ??= openDatabase())).transaction("work", mode).objectStore("work");
+  (await (database ??= openDatabase())).transaction(["work", "used"], mode).objectStore("work");
 
 /**
  * By record: the files that are stored, with their numbers.
@@ -65,6 +81,7 @@ async function write(id, record) {
   for (const [file, number] of files) if (!before.has(file)) store.put(file, [id, number]);
   for (const [file, number] of before) if (!files.has(file)) store.delete([id, number]);
   store.put(plain, [id]);
+  store.transaction.objectStore("used").put({ id, time: Date.now() });
   // Without this, a page that closes at once takes the transaction with it.
   store.transaction.commit();
   await new Promise((resolve, reject) => {
@@ -109,14 +126,14 @@ addEventListener("beforeunload", (event) => {
 
 /** @param {number} id @returns {Promise<any>} The record, or undefined if it is not there whole. */
 export async function recall(id) {
-  const store = await storeFor("readonly").catch(() => null),
-    range = IDBKeyRange.bound([id], [id, Infinity]);
+  const store = await storeFor("readonly").catch(() => null);
   if (!store) return undefined;
   const [keys, [plain, ...values]] = await Promise.all(
-    [store.getAllKeys(range), store.getAll(range)].map(outcomeOf),
+    [store.getAllKeys(keysOf(id)), store.getAll(keysOf(id))].map(outcomeOf),
   );
   /** @type {Map<number, File>} */
-  const files = new Map(values.map((/** @type {File} */ file, /** @type {number} */ i) => [keys[i + 1][1], file]));
+  const files = new Map();
+  for (const [position, file] of values.entries()) files.set(keys[position + 1][1], file);
   storedFiles.set(id, new Map([...files].map(([number, file]) => [file, number])));
   let isWhole = true;
   const record = mapped(plain, ({ keptFile }) => {

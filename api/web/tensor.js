@@ -25,6 +25,15 @@ export const ARRAY_OF = {
   ...Object.fromEntries(MINIFLOATS.map((datatype) => [datatype, Uint8Array])),
 };
 
+/** @param {any} tensor Of a case or a reply. */
+export function refuseUnshown(tensor) {
+  if (tensor?.of || tensor?.items || /^(BYTES|STRING|COMPLEX)/i.test(tensor?.datatype))
+    throw new Error(
+      "The page cannot edit or show sequences, optionals, strings and complex numbers. " +
+        "Use the command line or the API.",
+    );
+}
+
 /** @param {string} datatype */
 export const isFloat = (datatype) => /^(FP|BF)/.test(datatype);
 

@@ -9,7 +9,6 @@ import {
   hasValues,
   putFile,
   putMember,
-  refuseContainer,
   requestOf,
   signatureOf,
   withoutAnswer,
@@ -18,7 +17,7 @@ import { showEditor, showResolved } from "./editor.js";
 import { stringify } from "./json.js";
 import { keep, recall } from "./keep.js";
 import { clearRefusal, showRefusal } from "./refusal.js";
-import { totalCount } from "./tensor.js";
+import { refuseUnshown, totalCount } from "./tensor.js";
 import { tryReadings } from "./try.js";
 
 const TYPING_MS = 150;
@@ -50,7 +49,7 @@ async function run(draft, delay) {
   try {
     await pause(delay);
     const result = await call("extract", requestOf(draft, BINARY_REPLY), signal);
-    [...result.inputs, ...result.outputs].forEach(refuseContainer);
+    [...result.inputs, ...result.outputs].forEach(refuseUnshown);
     // A copy, so that a later trace is of the case that is shown.
     const shown = {
       draft: structuredClone(draft),

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from driver import DUMP_SAMPLE, EXAMPLES, PAIR_SAMPLE, example_files
+from driver import DUMP_SAMPLE, EXAMPLES, PAIR_SAMPLE, ROOT, example_files
 from forms import saved
 from graph_models import dump_of, graph_model, residual_nodes
 from playwright.sync_api import expect
@@ -180,3 +180,14 @@ def test_the_table_fits_a_phone(tab):
         table = tab.panel("Nodes").locator(".scroll")
         assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
         tab.press("Clear")
+
+
+def test_a_loops_body_is_a_graph_of_its_own(tab):
+    tab.open("models")
+    tab.drop_from_disk(ROOT / "tests/models/stateful/repeat.tflite")
+    search = tab.page.get_by_label("Find a node")
+    search.fill("while")
+    tab.page.get_by_role("option", name=re.compile(r"^\d+ WHILE")).click()
+    tab.details().get_by_role("button", name="subgraph 1").click()
+    expect(tab.page.get_by_label("Subgraph")).to_have_value("1")
+    expect(tab.page.get_by_role("option", name=re.compile(r"^\d+ LESS"))).to_be_visible()

@@ -1,7 +1,7 @@
 """A reload, Back and Forward lose no edit."""
 
 import numpy as np
-from driver import DUMP_SAMPLE, example_files, npy
+from driver import DUMP_SAMPLE, Tab, example_files, npy
 from playwright.sync_api import expect
 
 
@@ -75,3 +75,32 @@ def test_a_reload_keeps_the_models_files_and_settings(tab):
     tab.press("Clear")
     tab.page.reload()
     expect(tab.page.get_by_role("button", name=DUMP_SAMPLE)).to_be_visible()
+
+
+AGE_OR_COUNT = """async days => {
+    const done = request => new Promise(give => request.onsuccess = () => give(request.result));
+    const database = await done(indexedDB.open("opserve"));
+    const used = database.transaction("used", "readwrite").objectStore("used");
+    for (const entry of await done(used.getAll()))
+        await done(used.put({...entry, time: entry.time - days * 86400e3}));
+    return done(database.transaction("work").objectStore("work").count());
+}"""
+
+
+def test_old_work_is_deleted_unless_the_page_is_using_it(tab, server):
+    with tab.page.context.browser.new_context() as fresh:
+        own = Tab(fresh.new_page(), server.url)
+        own.page.clock.install()
+        own.open("try/onnx.Neg")
+        own.drop({"x.npy": npy(np.float32([7]))}, own.tensor("X"))
+        expect(own.cells()).to_have_text(["-7"])
+        own.open("try/onnx.LeakyRelu")
+        own.page.get_by_label("alpha").fill("0.25")
+        drafts, files, models = 2, 1, 1
+        assert own.page.evaluate(AGE_OR_COUNT, 8) == drafts + files + models
+        own.page.reload()
+        own.settle()
+        own.page.clock.fast_forward("01:00")
+        assert own.page.evaluate(AGE_OR_COUNT, 0) == 1 + models
+        own.page.reload()
+        expect(own.page.get_by_label("alpha")).to_have_value("0.25")

@@ -37,36 +37,41 @@ def test_values_survive_the_round_trip(tab, datatype):
     expect(tab.cells()).to_have_text(values)
 
 
-NO_CONTAINERS = (
-    "The page cannot edit or show sequences and optionals. Use the command line or the API."
+CANNOT_SHOW = (
+    "The page cannot edit or show sequences, optionals, strings and complex numbers. "
+    "Use the command line or the API."
 )
 EVERY_EXAMPLE = """async () => {
-    const [{call}, {draftOf, requestOf}] =
-        await Promise.all([import("./web/api.js"), import("./web/draft.js")]);
+    const [{call}, {draftOf, requestOf}, {stringify}] =
+        await Promise.all(["api", "draft", "json"].map(name => import(`./web/${name}.js`)));
     return Promise.all((await call("ops")).ops.map(async ({name}) => {
         const operator = await call(`ops/${name}`), {example} = operator;
         const compare = async () => {
             const draft = {...draftOf(operator, example), tolerance: {}};
             return (await call("compare", requestOf(draft, {}, true))).match;
         };
-        return [name, await compare().catch(String)];
+        return [name, stringify(example), await compare().catch(String)];
     }));
 }"""
 
 
 def test_every_example_survives_the_form(tab):
     tab.open()
-    outcomes = dict(tab.page.evaluate(EVERY_EXAMPLE))
+    outcomes = tab.page.evaluate(EVERY_EXAMPLE)
     assert len(outcomes) > 200
-    others = {name: outcome for name, outcome in outcomes.items() if outcome is not True}
-    of_containers = [name for name in outcomes if re.match(r"onnx\.(Sequence|Optional)", name)]
-    assert others == dict.fromkeys(of_containers, f"Error: {NO_CONTAINERS}")
+    others = {name: outcome for name, _, outcome in outcomes if outcome is not True}
+    unshown = r'"datatype":"(BYTES|COMPLEX64|SEQUENCE|OPTIONAL)"'
+    refused = [name for name, example, _ in outcomes if re.search(unshown, example)]
+    assert others == dict.fromkeys(refused, f"Error: {CANNOT_SHOW}")
 
 
-def test_the_page_says_that_it_cannot_edit_a_sequence(tab):
+def test_the_page_says_what_it_cannot_show(tab):
     tab.open()
     tab.page.goto(f"{tab.url}/#try/onnx.SequenceAt")
-    expect(tab.page.locator("#notice")).to_have_text(NO_CONTAINERS)
+    expect(tab.page.locator("#notice")).to_have_text(CANNOT_SHOW)
+    case = {"op": "onnx.Cast", "attributes": {"to": "STRING"}, "inputs": [{"data": [1]}]}
+    tab.drop({"case.json": json.dumps(case).encode()})
+    expect(tab.panel("No result")).to_contain_text(CANNOT_SHOW)
 
 
 def test_every_half_float_is_written_so_that_it_reads_back(tab):
