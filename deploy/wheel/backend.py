@@ -33,6 +33,9 @@ def build_wheel(
     config_settings: dict[str, list[str] | str] | None = None,
     metadata_directory: str | None = None,
 ) -> str:
+    # CMake's own choices, as in any other build. scikit-build-core would take Python's.
+    os.environ.setdefault("CC", "cc")
+    os.environ.setdefault("CXX", "c++")
     os.environ.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0))))
     with tempfile.TemporaryDirectory() as plain, tempfile.TemporaryDirectory() as repaired:
         try:
