@@ -13,6 +13,7 @@ from scikit_build_core.build import (
     build_sdist,
     get_requires_for_build_sdist,
     get_requires_for_build_wheel,
+    prepare_metadata_for_build_wheel,
 )
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "build_wheel",
     "get_requires_for_build_sdist",
     "get_requires_for_build_wheel",
+    "prepare_metadata_for_build_wheel",
 ]
 
 
@@ -33,13 +35,14 @@ def build_wheel(
     config_settings: dict[str, list[str] | str] | None = None,
     metadata_directory: str | None = None,
 ) -> str:
-    # CMake's own choices, as in any other build. scikit-build-core would take Python's.
+    # The tools of deploy/build, so that ccache serves both. scikit-build-core would choose others.
+    os.environ.setdefault("CMAKE_GENERATOR", "Unix Makefiles")
     os.environ.setdefault("CC", "cc")
     os.environ.setdefault("CXX", "c++")
     os.environ.setdefault("CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0))))
     with tempfile.TemporaryDirectory() as plain, tempfile.TemporaryDirectory() as repaired:
         try:
-            name = build.build_wheel(plain, config_settings)
+            name = build.build_wheel(plain, config_settings, metadata_directory)
         except (Exception, SystemExit):
             cure = f"apt-get install{needed_packages()}"
             print(f"If the build lacks a tool or a library, run as root: {cure}", file=sys.stderr)
