@@ -57,7 +57,9 @@ def test_the_kernel_example_with_pkg_config(use):
 
 
 def test_the_kernel_example_with_cmake(prefix, use):
-    use(f"cmake -S {EXAMPLES}/c -B . -DCMAKE_PREFIX_PATH={prefix} && make && ./test_kernel")
+    use(
+        f"cmake -S {EXAMPLES}/c -B . -DCMAKE_PREFIX_PATH={prefix} && cmake --build . && ./test_kernel"
+    )
 
 
 @pytest.mark.parametrize("ties_up", [0, 1])
