@@ -57,9 +57,8 @@ def test_the_kernel_example_with_pkg_config(use):
 
 
 def test_the_kernel_example_with_cmake(prefix, use):
-    use(
-        f"cmake -S {EXAMPLES}/c -B . -DCMAKE_PREFIX_PATH={prefix} && cmake --build . && ./test_kernel"
-    )
+    use(f"cmake -S {EXAMPLES}/c -B . -DCMAKE_PREFIX_PATH={prefix}")
+    assert use("cmake --build . >&2 && ./test_kernel").startswith("Match")
 
 
 @pytest.mark.parametrize("ties_up", [0, 1])

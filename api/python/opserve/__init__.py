@@ -13,6 +13,7 @@ from ._client import Client
 from ._device import bisect, check
 from ._identify import identify
 from ._local import Engine, default_engine, has_engine
+from ._notebook import Report
 from ._session import InferenceSession
 from ._tensors import Quantization, QuantizedArray, Spec, quantized
 from ._transport import OpserveError
@@ -29,6 +30,7 @@ __all__ = [
     "OpserveError",
     "Quantization",
     "QuantizedArray",
+    "Report",
     "Spec",
     "Verbs",
     "assert_matches",

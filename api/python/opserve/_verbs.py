@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from ._case import Call, Case, Input, Model, Subject, make_call
+from ._notebook import Report
 from ._tensors import Array, Json, Spec, read_array, read_spec
 
 
@@ -56,12 +57,12 @@ class Verbs(ABC):
 
     def compare(
         self, subject: Subject, /, *inputs: Input | Model, outputs: Any = None, **keywords: Any
-    ) -> Json:
+    ) -> Report:
         """Holds your `outputs` against the reference: `match`, `causes`, `text` and more.
 
         compare(a, b, x) or compare(b, x, reference=a) judges the model b against the model a.
         """
-        return self._post("compare", subject, inputs, keywords | {"outputs": outputs})
+        return Report(self._post("compare", subject, inputs, keywords | {"outputs": outputs}))
 
     def assert_matches(
         self, subject: Subject, /, *inputs: Input | Model, outputs: Any = None, **keywords: Any
@@ -77,21 +78,21 @@ class Verbs(ABC):
         reply = self._post("tolerances", subject, inputs, keywords)
         return {tensor["name"]: read_array(tensor) for tensor in reply["outputs"]}
 
-    def diff(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Json:
+    def diff(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Report:
         """Where the arithmetics and the dialects' equivalent operators part."""
-        return self._post("diff", subject, inputs, keywords)
+        return Report(self._post("diff", subject, inputs, keywords))
 
-    def trace(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Json:
+    def trace(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Report:
         """The steps that led to the element at `index`, or to the first mismatch with `outputs`."""
-        return self._post("trace", subject, inputs, keywords)
+        return Report(self._post("trace", subject, inputs, keywords))
 
     def extract(self, model: Subject, /, *inputs: Input, **keywords: Any) -> Case:
         """A model's `node`, or the first that mismatches `outputs`, as a case that stands alone."""
         return Case(self._post("extract", model, inputs, keywords))
 
-    def inspect(self, model: Subject, /) -> Json:
+    def inspect(self, model: Subject, /) -> Report:
         """A model's nodes and tensors, and the operators that opserve lacks."""
-        return self._post("inspect", model, (), {})
+        return Report(self._post("inspect", model, (), {}))
 
     def cases(
         self, op: str, /, *, seed: int = 0, count: int = 20, **constraints: Any
