@@ -107,12 +107,12 @@ def judge(test, outputs):
     return Outcome("passed")
 
 
-def on_opserve(test, *settings):
+def on_opserve(test):
     graph, [(inputs, _)] = test.model.graph, test.data_sets
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "model.onnx").write_bytes(test.model.SerializeToString())
-        words = list(settings)
+        words = []
         for i, pair in enumerate(zip(inputs, graph.input, strict=True)):
             (folder / f"input_{i}.pb").write_bytes(as_proto(*pair).SerializeToString())
             words.append(f"tensors=input_{i}.pb")

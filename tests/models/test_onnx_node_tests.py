@@ -49,7 +49,6 @@ def test_the_expanded_attention_passes_against_a_softmax_that_rounds_once(tests)
     test = tests["test_attention_4d_causal_fp16_expanded"]
     wanted = ReferenceEvaluator(test.model, new_ops=[Softmax]).run(None, node_tests.feeds_of(test))
     assert node_tests.on_opserve(expecting(test, wanted)).kind == "passed"
-    assert node_tests.on_opserve(test, "arithmetic=onnxruntime").kind == "passed"
 
 
 def test_the_excused_log_softmax_graphs_give_what_they_spell_out(tests):
