@@ -95,6 +95,28 @@ def test_resize_as_tf2onnx_writes_it(run):
     np.testing.assert_array_equal(run(model), on_onnxruntime(model))
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32])
+@pytest.mark.parametrize("coordinates", ["half_pixel", "align_corners", "asymmetric"])
+@pytest.mark.parametrize(
+    "scales",
+    [
+        [1.7, 3],
+        [1.5, 0.7, 3],
+        [1, 1, 3, 1.7],
+        [1, 3, 1.7, 1],
+        [1, 1, 2.3, 1],
+        [1, 1, 1.3, 3, 0.6],
+    ],
+    ids=str,
+)
+def test_integers_are_interpolated_as_in_onnxruntime(run, scales, coordinates, dtype):
+    """Few different values make many sums that are whole, but for their last bit."""
+    x = random.choice([-100, 7, 7, 7, 113], [2, 3, 9, 11, 13][-len(scales) :]).astype(dtype)
+    mode = {"mode": "linear", "coordinate_transformation_mode": coordinates}
+    model = one_node("Resize", [x, None, np.float32(scales)], **mode)
+    np.testing.assert_array_equal(run(model), on_onnxruntime(model), strict=True)
+
+
 def test_normal_draws_without_a_seed(run):
     model = one_node("RandomNormal", [], shape=[100000], mean=3.0, scale=2.0)
     drawn = run(model)

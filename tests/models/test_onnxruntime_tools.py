@@ -1,7 +1,7 @@
 """What onnxruntime's tools write, against onnxruntime with its optimizations off.
 
-By default the subjects are the first layers of a CNN and of a transformer. OPSERVE_SUBJECTS names
-others of sweep/onnxruntime_tools.py, such as "resnet18 minilm".
+By default the subjects are the first layers of a CNN and of a transformer, and a small network of
+assorted operators. OPSERVE_SUBJECTS names others of sweep/onnxruntime_tools.py, such as "resnet18".
 """
 
 import functools
@@ -15,7 +15,7 @@ import pytest
 from harness import cli
 from sweep import onnxruntime_tools as tools
 
-SUBJECTS = os.environ.get("OPSERVE_SUBJECTS", "resnet18-in-short minilm-in-short").split()
+SUBJECTS = os.environ.get("OPSERVE_SUBJECTS", "resnet18-in-short minilm-in-short assorted").split()
 PAIRS = [(subject, tool) for subject in SUBJECTS for tool in tools.tools_for(subject)]
 
 

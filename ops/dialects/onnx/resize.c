@@ -82,12 +82,16 @@ const op_def onnx_resize[] = ONNX_VERSIONS(
      SINCE(19, ON_ALL, .attrs = attrs_19, .attrs_size = sizeof(resize_attrs))),
     .name = "Resize",
     .summary = "Resizes any axes, by the nearest neighbour or by linear or cubic interpolation.",
-    .notes = "Coordinates and new sizes are computed in FP32, as in onnxruntime, and one within "
-             "1e-6 of a half counts as a tie. The tolerance does not allow for coordinates "
-             "computed another way. As there and in "
-             "ONNX's evaluator, roi does not change the output's size. "
-             "In opset 10, nearest rounds down when an axis grows and up when it shrinks. Integers "
-             "take only the mode nearest, which must match exactly.",
+    .notes =
+        "Coordinates and new sizes are computed in FP32, as in onnxruntime, and one within "
+        "1e-6 of a half counts as a tie. The tolerance does not allow for coordinates "
+        "computed another way. As there and in "
+        "ONNX's evaluator, roi does not change the output's size. "
+        "In opset 10, nearest rounds down when an axis grows and up when it shrinks. "
+        "ONNX does not say how interpolated integers round, so INT8, UINT8 and INT32 follow "
+        "onnxruntime's mode linear, which sums in FP32 and truncates. For bytes whose "
+        "channels are last, it cuts each axis's weights to 10 bits, and sums exactly. A default "
+        "session may move a quantized image's channels last, which no arithmetic follows.",
     .verified = ONNX_VERIFIED, .meaning = "resize",
     .inputs = PORTS({"X"}, {"roi", TYPE_U, PORT_VALUE | PORT_OPTIONAL},
                     {"scales", TYPE_V, PORT_VALUE | PORT_OPTIONAL},

@@ -27,7 +27,7 @@ const op_def onnx_upsample[] = ONNX_VERSIONS(
            .attrs = ATTRS(resize_attrs, MODE))),
     .name = "Upsample", .summary = "Enlarges axes, as Resize of opset 10 does.",
     .notes = "ONNX withdrew it in opset 10, and wants scales of 1 or more; opserve insists on "
-             "neither. Integers take only the mode nearest.",
+             "neither. Integers are interpolated as in Resize.",
     .verified = ONNX_VERIFIED, .meaning = "upsample", .outputs = PORTS({"Y"}),
     .types[TYPE_V].accepted = ON_F32, .tolerance = SUM_TOLERANCE, .infer = onnx_infer_resize,
     .prepare = onnx_prepare_resize, .propose = propose);

@@ -31,3 +31,10 @@ def unchanged_size(d):
     return (
         kept.all() or kept.any() and (crops or d.attributes.get("antialias"))
     ) and evaluator_agrees(d)
+
+
+@explains("onnx onnxruntime", "Resize", "Upsample")
+def sum_beyond_int32(d):
+    """In FP32 a sum of the largest INT32 values is 2^31, which x86-64 casts to the lowest."""
+    limits = np.iinfo(np.int32)
+    return d.ours.dtype == np.int32 and (d.ours == limits.max) & (d.theirs == limits.min)

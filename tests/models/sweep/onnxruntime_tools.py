@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import onnxruntime_graphs
 import published_onnx
 import real_models
 from onnx import numpy_helper
@@ -64,6 +65,40 @@ def resnet18_in_short():
     return path, {"image": image}
 
 
+def assorted():
+    """Random weights in a U-Net and a recurrent head, for the operators that the others lack."""
+    b = onnxruntime_graphs.Builder(1)
+
+    def conv(x, inputs, outputs, op="Conv", size=3, **attributes):
+        weights = b.floats(outputs, inputs, size, size) / np.float32(size * inputs**0.5)
+        return b.op(op, x, weights, b.floats(outputs) / 4, **attributes)
+
+    def resized(x, scale, **mode):
+        return b.op("Resize", x, "", np.float32([1, 1, scale, scale]), **mode)
+
+    padded = b.op("Pad", b.input(1, 3, 24, 24), np.int64([0, 0, 1, 1] * 2), mode="reflect")
+    top = b.op("LeakyRelu", conv(padded, 3, 8))
+    # The mean of an odd number of codes is never a tie, which a float's last bit would decide.
+    middle = b.op(
+        "AveragePool", top, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4, count_include_pad=1
+    )
+    low = b.op("Clip", conv(middle, 8, 8, strides=[3, 3]), 0.0, 6.0)
+    low = conv(b.op("InstanceNormalization", low, b.floats(8), b.floats(8)), 8, 8, size=1)
+    gate = b.op("Sigmoid", conv(b.op("GlobalAveragePool", low), 8, 8, size=1))
+    up = resized(b.op("Mul", low, gate), 3, mode="linear")
+    up = conv(b.op("Add", up, middle), 8, 8, "ConvTranspose", 2, strides=[2, 2])
+    joined = b.op("Concat", up, top, resized(middle, 2), axis=1)
+    x = b.op("PRelu", conv(joined, 24, 2, strides=[4, 4]), b.floats(2, 1, 1))
+    x = b.op("Transpose", b.op("Reshape", x, np.int64([1, 12, 6])), perm=[2, 0, 1])
+    x = b.op("LSTM", x, b.floats(1, 32, 12), b.floats(1, 32, 8), b.floats(1, 64), hidden_size=8)
+    x = b.op("Gather", b.op("Squeeze", x, np.int64([1, 2])), np.int64([5, 0, 3]))
+    x = b.op("Relu", b.op("Gemm", x, b.floats(8, 16), b.floats(16)))
+    model = b.model([b.op("Softmax", b.op("MatMul", x, b.floats(16, 10)))])
+    path = FOLDER / "assorted.onnx"
+    save(onnx.shape_inference.infer_shapes(model), path)
+    return path, b.inputs
+
+
 def prepared(name):
     """With constants folded into initializers, as onnxruntime asks before a model is quantized."""
 
@@ -80,6 +115,7 @@ def prepared(name):
 SUBJECTS = {
     "resnet18-in-short": resnet18_in_short,
     "minilm-in-short": minilm_in_short,
+    "assorted": assorted,
     "resnet18": real_models.resnet18,
     "minilm": lambda: real_models.minilm(2, 64),
     "ocr-classifier": prepared("PP-OCR classifier"),

@@ -6,6 +6,7 @@
 
 #include "ops/core/cancel.h"
 #include "ops/core/room.h"
+#include "ops/dialects/onnx/shared/resize_integers.h"
 #include "ops/families/remap.h"
 #include "ops/families/resample.h"
 #include "ops/families/strided.h"
@@ -16,8 +17,9 @@ typedef struct {
     resized_axis axes[MAX_RANK];
 } resizing;
 
-static float coordinate(const resizing *r, int axis, int64_t position)
+static float coordinate(const void *args, int axis, int64_t position)
 {
+    const resizing *r = args;
     const resized_axis *a = &r->axes[axis];
     const float x = (float)position, from = (float)a->from, to = (float)a->to;
     switch (r->attrs->coordinate_transformation_mode) {
@@ -218,9 +220,7 @@ bool onnx_prepare_resize(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (changed == 0 || tensor_count(out) == 0)
         return prepare_plain_copy(ctx, node, plan);
     if (r.attrs->mode != RESIZE_NEAREST && !dtype_is_float(in->dtype))
-        return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", "mode",
-                        "ONNX does not say how interpolated integers are rounded, and runtimes "
-                        "differ; give floats, or the mode nearest");
+        return integer_resize_plan(ctx, node, plan, r.axes, coordinate, &r);
     remap map = {.from = in->shape, .to = out->shape};
     bool is_planned = r.attrs->mode == RESIZE_NEAREST
                           ? remap_list_sources(ctx, node, &map, changed, nearest, &r) &&

@@ -181,7 +181,7 @@ bool onnx_infer_resize(op_ctx *ctx, op_node *node)
         node->tolerance = (op_tolerance){0};
         return true;
     }
-    node->tolerance = sum_tolerance(in->dtype);
+    node->tolerance = dtype_is_float(in->dtype) ? sum_tolerance(in->dtype) : (op_tolerance){0};
     node->work = WORK_PER_ELEMENT * ((double)tensor_count(in) + (double)tensor_count(out));
     return true;
 }
@@ -219,7 +219,7 @@ void onnx_propose_resize(op_draft *draft)
         *in = (shape){
             RANK,
             {rng_between(r, 1, 2), rng_between(r, 1, 2), draft_size(draft), draft_size(draft)}};
-    if (a->mode != RESIZE_NEAREST)
+    if (a->mode != RESIZE_NEAREST && dtype_is_float(draft->in[0].dtype))
         draft_values(draft, &draft->in[0], -9, 9);
     if (a->mode == RESIZE_NEAREST)
         draft_unset(draft, "antialias");
