@@ -347,5 +347,8 @@ bool read_dump(api_ctx *api, dump_call *d, const bool *also)
         !load_and_vote(&r, d->dump.wanted) || !settle_form(&r) || !read_tensors(&r, &r.form))
         return false;
     /* The outputs of lacking nodes may now be read otherwise than in the first run. */
-    return (!has_lacked || run_model(&r)) && add_implied_codes(&r);
+    if ((has_lacked && !run_model(&r)) || !add_implied_codes(&r))
+        return false;
+    d->dump.own_run = d->call.result;
+    return true;
 }

@@ -1,7 +1,8 @@
 #include "ops/core/random.h"
 #include "ops/verify/compare.h"
 
-enum { SHARE_SAMPLES = 512, MAX_BORDER = 3, NARROWEST_VECTOR = 4, WIDEST_VECTOR = 64 };
+enum { SHARE_SAMPLES = 512, FIRST_LOOKS = 19 };
+enum { MAX_BORDER = 3, NARROWEST_VECTOR = 4, WIDEST_VECTOR = 64 };
 static const double CHANCE = 0.02; /* of a region holding all mismatches, were they scattered */
 
 typedef struct region {
@@ -21,6 +22,22 @@ static bool holds_every_mismatch(const region *r)
     for (size_t at = next_off(c, 0); at < c->elements; at = next_off(c, at + 1))
         if (!r->holds(r, at))
             return false;
+    return true;
+}
+
+/* Most regions fail on a few mismatches from all over the tensor. */
+static bool holds_some_mismatches(const region *r)
+{
+    const tensor_comparison *c = r->c;
+    for (size_t i = 0; i < c->listed; i++)
+        if (!r->holds(r, c->worst[i]))
+            return false;
+    for (size_t i = 1, at = 0; i < FIRST_LOOKS; i++) {
+        const size_t start = c->elements / FIRST_LOOKS * i;
+        at = start > at ? next_off(c, start) : at;
+        if (at > 0 && at < c->elements && !r->holds(r, at))
+            return false;
+    }
     return true;
 }
 
@@ -46,9 +63,8 @@ static cluster *add_cluster(tensor_comparison *c, const char *name)
 static cluster *try_region(tensor_comparison *c, const char *name, region r)
 {
     r.c = c;
-    for (size_t i = 0; i < c->listed; i++)
-        if (!r.holds(&r, c->worst[i]))
-            return NULL;
+    if (!holds_some_mismatches(&r))
+        return NULL;
     double share = r.share > 0 ? r.share : sampled_share(&r);
     /* The first mismatch may be what placed the region, so it is no evidence. */
     bool is_telling = pow(share, (double)(c->off_count - 1)) <= CHANCE;

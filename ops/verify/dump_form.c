@@ -29,29 +29,35 @@ static int rank_class(const shape *s)
     return s->rank == 3 ? RANK_THREE : s->rank == 4 ? IMAGES : HIGHER_RANKS;
 }
 
-static size_t sample_count(const tensor *t)
-{
-    return tensor_count(t) < SAMPLES ? tensor_count(t) : SAMPLES;
-}
+/* Some of a model's tensor. Codes lie far from 0, so the mean is taken off. */
+typedef struct {
+    size_t count, indexes[SAMPLES];
+    double mean, centred[SAMPLES]; /* only if the tensor has values */
+} sample;
 
-/* Among `elements`. */
-static size_t sample_index(size_t elements, size_t sample)
+static void take_sample(const tensor *model, sample *s)
 {
-    return elements <= SAMPLES ? sample : sample * SAMPLE_STRIDE % elements;
-}
-
-/* `given` holds the model's samples in order. Codes lie far from 0, so the mean is taken off. */
-static double sample_closeness(const tensor *model, const double *given)
-{
-    const size_t count = sample_count(model), elements = tensor_count(model);
-    double ours[SAMPLES], mean = 0;
-    for (size_t i = 0; i < count; i++) {
-        ours[i] = tensor_real(model, sample_index(elements, i));
-        mean += isfinite(ours[i]) ? ours[i] / (double)count : 0;
+    const size_t elements = tensor_count(model);
+    s->count = smaller(elements, SAMPLES);
+    s->mean = 0;
+    for (size_t i = 0; i < s->count; i++)
+        s->indexes[i] = elements <= SAMPLES ? i : i * SAMPLE_STRIDE % elements;
+    if (!model->data)
+        return;
+    for (size_t i = 0; i < s->count; i++) {
+        s->centred[i] = tensor_real(model, s->indexes[i]);
+        s->mean += isfinite(s->centred[i]) ? s->centred[i] / (double)s->count : 0;
     }
+    for (size_t i = 0; i < s->count; i++)
+        s->centred[i] -= s->mean;
+}
+
+/* `given` has a value for each of the sample's. */
+static double sample_closeness(const sample *ours, const double *given)
+{
     similarity s = {0};
-    for (size_t i = 0; i < count; i++)
-        similarity_add(&s, ours[i] - mean, given[i] - mean);
+    for (size_t i = 0; i < ours->count; i++)
+        similarity_add(&s, ours->centred[i], given[i] - ours->mean);
     return fmin(1, fmax(0, sqnr_db(&s) / CLOSE_DECIBELS));
 }
 
@@ -61,10 +67,12 @@ double closeness(const tensor *model, const tensor *given)
         return 0;
     if (!dtype_in(model->dtype, ON_ALL))
         return 1;
-    double samples[SAMPLES] = {0};
-    for (size_t i = 0, count = sample_count(model); i < count; i++)
-        samples[i] = tensor_real(given, sample_index(tensor_count(model), i));
-    return sample_closeness(model, samples);
+    sample ours;
+    double values[SAMPLES] = {0};
+    take_sample(model, &ours);
+    for (size_t i = 0; i < ours.count; i++)
+        values[i] = tensor_real(given, ours.indexes[i]);
+    return sample_closeness(&ours, values);
 }
 
 static bool agree_but_for_ones(const shape *a, const shape *b)
@@ -137,19 +145,19 @@ static bool read_element(const sent_tensor *t, const candidate *c, size_t index,
 }
 
 /* 0 if some element stands for no value. */
-static double votes_for(const sent_tensor *t, const candidate *c, uint64_t *effect)
+static double votes_for(const sent_tensor *t, const candidate *c, const sample *ours,
+                        uint64_t *effect)
 {
-    double samples[SAMPLES] = {0};
-    const size_t elements = tensor_count(&t->model);
+    double values[SAMPLES] = {0};
     *effect = 0;
-    for (size_t i = 0, count = sample_count(&t->model); i < count; i++) {
+    for (size_t i = 0; i < ours->count; i++) {
         uint64_t element = 0;
-        if (!read_element(t, c, sample_index(elements, i), &element))
+        if (!read_element(t, c, ours->indexes[i], &element))
             return 0;
-        samples[i] = element_real(t->model.dtype, &element, 0);
+        values[i] = element_real(t->model.dtype, &element, 0);
         *effect = *effect * SAMPLE_STRIDE + element;
     }
-    return FITS + (t->model.data ? sample_closeness(&t->model, samples) : 0);
+    return FITS + (t->model.data ? sample_closeness(ours, values) : 0);
 }
 
 static void keep_best(form_choice *best, double votes, uint64_t effect)
@@ -167,15 +175,28 @@ static void add_choices(form_choice *totals, const form_choice *own, int count)
     }
 }
 
+/* As a layout that pads the channels does if they need no padding. */
+static bool keeps_order(const layout_view *view)
+{
+    return view->order == ORDER_OF_MODEL ||
+           (view->order == (view->is_channels_last ? ORDER_NHWC : ORDER_NCHW) &&
+            view->padded_channels == view->channels);
+}
+
 static void vote(dump_form *form, const sent_tensor *t)
 {
     candidate list[LAYOUT_COUNT * ENCODING_COUNT];
     form_choice layouts[LAYOUT_COUNT] = {0}, encodings[ENCODING_COUNT] = {0};
-    for (size_t i = 0, count = list_candidates(form, t, list); i < count; i++) {
-        uint64_t effect;
-        double votes = votes_for(t, &list[i], &effect);
-        keep_best(&layouts[list[i].layout], votes, effect);
-        keep_best(&encodings[list[i].encoding], votes, effect);
+    form_choice in_own_order[ENCODING_COUNT] = {0};
+    sample ours;
+    take_sample(&t->model, &ours);
+    for (const candidate *c = list, *end = list + list_candidates(form, t, list); c < end; c++) {
+        form_choice unshared = {0};
+        form_choice *own = keeps_order(&c->view) ? &in_own_order[c->encoding] : &unshared;
+        if (own->tensors++ == 0)
+            own->votes = votes_for(t, c, &ours, &own->effect);
+        keep_best(&layouts[c->layout], own->votes, own->effect);
+        keep_best(&encodings[c->encoding], own->votes, own->effect);
     }
     add_choices(form->layouts[rank_class(&t->model.shape)], layouts, LAYOUT_COUNT);
     add_choices(form->encodings[t->model.dtype], encodings, ENCODING_COUNT);

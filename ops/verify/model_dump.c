@@ -1,5 +1,7 @@
 #include "ops/verify/model_dump.h"
 
+#include "ops/verify/shared_runs.h"
+
 bool tensors_pair_up(const tensor *a, const tensor *b)
 {
     return a->dtype == b->dtype && shape_equal(&a->shape, &b->shape);
@@ -37,11 +39,31 @@ bool dump_adopt(op_ctx *ctx, const model_dump *dump, size_t index, graph_result 
     return true;
 }
 
+/* Spares another observer's run the nodes that read what they did in the model's own. */
+typedef struct {
+    run_observer observer, *inner;
+    const model_dump *dump;
+} recaller;
+
+static bool recall_node(run_observer *self, size_t index, graph_result *result)
+{
+    const model_dump *dump = ((recaller *)self)->dump;
+    return supply_from_run(dump->plan->graph, &dump->own_run, index, result);
+}
+
+static bool tell_inner(run_observer *self, op_ctx *ctx, size_t index, graph_result *result)
+{
+    run_observer *inner = ((recaller *)self)->inner;
+    return inner->after_node(inner, ctx, index, result);
+}
+
 bool dump_run(op_ctx *ctx, const model_dump *dump, const bool *wanted, run_observer *observer,
               graph_result *result)
 {
+    recaller r = {{tell_inner, recall_node}, observer, dump};
+    const bool recalls = observer && !observer->supplies && dump->own_run.ran;
     const run_request request = {dump->inputs, wanted, .keeps_all = true, .stand_ins = dump->given,
-                                 .observer = observer};
+                                 .observer = recalls ? &r.observer : observer};
     return graph_execute(ctx, dump->plan, &request, result);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bool *is_withheld; /* its memory was overwritten, so no node may go on from it */
     bool *is_implied;  /* it was not sent, but made from codes to stand in for a lacking node */
     bool withholds_indexes; /* nor from any INT32 or INT64 tensor, since a node refused one */
+    graph_result own_run;   /* the model's, from its inputs, if that is settled; else all NULL */
 } model_dump;
 
 /* Whether later nodes go on from the device's values for this tensor. */

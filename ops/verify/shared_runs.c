@@ -102,6 +102,24 @@ static bool supply_from_record(run_observer *self, size_t index, graph_result *r
     return s->is_supplied = record != NULL;
 }
 
+bool supply_from_run(const graph *g, const graph_result *earlier, size_t index,
+                     graph_result *result)
+{
+    const graph_node *node = &g->nodes[index];
+    if (!earlier->ran[index] || !can_be_shared(node, result) ||
+        !are_plain(node->inputs, node->input_count, earlier->read) ||
+        !are_plain(node->outputs, node->output_count, earlier->values))
+        return false;
+    for (const size_t *t = node->inputs; t < node->inputs + node->input_count; t++)
+        if (*t != NOWHERE && !is_same_value(&earlier->read[*t], &result->read[*t]))
+            return false;
+    for (const size_t *t = node->outputs; t < node->outputs + node->output_count; t++)
+        if (*t != NOWHERE)
+            take_value(&result->values[*t], &earlier->values[*t]);
+    result->fell_back[index] = earlier->fell_back[index];
+    return true;
+}
+
 static tensor *gather(op_ctx *ctx, const size_t *indexes, size_t count, const tensor *tensors)
 {
     tensor *gathered = ctx_zeroed(ctx, count, sizeof *gathered);

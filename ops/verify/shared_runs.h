@@ -24,3 +24,8 @@ bool shared_runs_add(shared_runs *runs, const graph_plan *plan, const op_arithme
 bool shared_runs_execute(op_ctx *ctx, shared_runs *runs, const graph_plan *plan,
                          const arithmetic_def *arithmetic, const run_request *request,
                          graph_result *result);
+
+/* For run_observer.supplies: takes a node's outputs from a run of the same plan that kept all, if
+ * the node read the same values there. */
+bool supply_from_run(const graph *g, const graph_result *earlier, size_t index,
+                     graph_result *result);

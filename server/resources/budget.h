@@ -7,7 +7,8 @@
 
 #include "ops/core/arena.h"
 
-enum { MAX_IDLE_BLOCKS = 128 };
+/* A `compare` that is sent every tensor of a model has a few blocks for each. */
+enum { MAX_IDLE_BLOCKS = 1024 };
 
 typedef struct {
     void *address;

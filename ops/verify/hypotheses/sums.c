@@ -112,11 +112,11 @@ static size_t model_depth(const sum_model *m)
     return m->groups == GROUPS_MERGED ? m->plan.c.depth * m->plan.c.groups : m->kept_depth;
 }
 
-static double weight_at(const sum_model *m, element *e, size_t tap, size_t depth)
+/* Where a tap's weights begin. */
+static size_t weights_start(const sum_model *m, const element *e, size_t tap)
 {
     const contraction *c = &m->plan.c;
     const contraction_steps *step = &c->weights.step;
-    const tensor *weights = &m->node->in[c->weights.port];
     size_t group = m->groups == GROUPS_SHARE_WEIGHTS ? 0 : e->place.group;
     size_t start =
         operand_start(c, &c->weights, e->place.batch, group) + e->place.column * step->column;
@@ -125,9 +125,40 @@ static double weight_at(const sum_model *m, element *e, size_t tap, size_t depth
         start *= c->groups;
         offset *= step->depth == 1 ? c->groups : 1;
     }
-    size_t at = start + offset + depth * step->depth;
-    e->reads_beyond |= m->groups == GROUPS_MERGED && at >= tensor_count(weights);
-    return e->reads_beyond ? 0 : tensor_real(weights, at);
+    return start + offset;
+}
+
+/* Some of an element's terms, evenly spaced in the model's room for them. */
+typedef struct {
+    size_t first, step, count;
+} slots;
+
+static void fill_slots(double *room, slots s, double value)
+{
+    for (size_t i = 0; i < s.count; i++)
+        room[s.first + i * s.step] = value;
+}
+
+static void read_into_slots(double *room, slots s, const tensor *t, size_t at, size_t step)
+{
+    const dtype type = t->dtype;
+    const void *data = t->data;
+    for (size_t i = 0; i < s.count; i++, at += step)
+        room[s.first + i * s.step] = type == DT_I8    ? ((const int8_t *)data)[at]
+                                     : type == DT_F32 ? (double)((const float *)data)[at]
+                                                      : element_real(type, data, at);
+}
+
+static void gather_weights(const sum_model *m, element *e, size_t tap, slots s)
+{
+    const tensor *weights = &m->node->in[m->plan.c.weights.port];
+    const size_t start = weights_start(m, e, tap), step = m->plan.c.weights.step.depth;
+    e->reads_beyond |= m->groups == GROUPS_MERGED && s.count > 0 &&
+                       start + (s.count - 1) * step >= tensor_count(weights);
+    if (e->reads_beyond)
+        fill_slots(m->weights, s, 0);
+    else
+        read_into_slots(m->weights, s, weights, start, step);
 }
 
 /* Lists the element's terms in the model's room for them. A pool skips padding that has no value,
@@ -145,12 +176,18 @@ static void gather_terms(const sum_model *m, element *e)
     for (size_t k = 0; k < taps; k++) {
         int64_t source = source_position(m, e, tap);
         bool is_skipped = source < 0 && m->pool && m->padding != PAD_WITH_VALUE;
-        for (size_t i = 0; i < depth && !is_skipped; i++, e->terms++) {
-            size_t slot = m->runs_over_depth_last && !m->pool ? i * taps + k : e->terms;
-            size_t at = start + (size_t)source * c->input.step.position + i * c->input.step.depth;
-            m->inputs[slot] = source < 0 ? padding : tensor_real(input, at);
-            m->weights[slot] = m->pool ? 1 : weight_at(m, e, k, i);
-        }
+        const bool is_across = m->runs_over_depth_last && !m->pool;
+        const slots s = {is_across ? k : e->terms, is_across ? taps : 1, is_skipped ? 0 : depth};
+        if (source < 0)
+            fill_slots(m->inputs, s, padding);
+        else
+            read_into_slots(m->inputs, s, input, start + (size_t)source * c->input.step.position,
+                            c->input.step.depth);
+        if (m->pool)
+            fill_slots(m->weights, s, 1);
+        else
+            gather_weights(m, e, k, s);
+        e->terms += s.count;
         for (int i = c->window.rank - 1; i >= 0 && ++tap[i] == c->window.axes[i].kernel; i--)
             tap[i] = 0;
     }

@@ -13,8 +13,9 @@ from suites.compare import contender
 
 TITLE = "Compare of a model"
 METHOD = (
-    "INT8 MobileNetV2 is loaded in a server, and tensors go as bytes over loopback. Each figure is "
-    "the time of a request over that of `run`. Each reply must name the runtime or the node."
+    "INT8 MobileNetV2 is loaded in a server with one thread, and tensors go as bytes over "
+    "loopback. Each figure is the time of a request over that of `run`. Each reply must name the "
+    "runtime or the node."
 )
 ENVIRONMENT = "e2e"
 MODEL = ROOT.parent / "shared" / "models" / "mobilenet_v2_quantized_1x3x224x224.tflite"
@@ -72,7 +73,7 @@ def rows():
         folder = Path(name)
         shutil.copy(MODEL, folder)
         plain, others = requests(folder)
-        with servers.opserve("--models", folder) as server:
+        with servers.opserve("--models", folder, "--threads", "1") as server:
             connection = http.client.HTTPConnection("127.0.0.1", server.port)
             run = contender(server, connection, "run", plain, b'"outputs"')
             for label, verb, request, expected, target in others:
