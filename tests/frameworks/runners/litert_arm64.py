@@ -24,7 +24,8 @@ def invoke(content, resolver, arrays):
 
 
 def read_output(wrapper, index):
-    shape = wrapper.TensorSize(index, 0)
+    shape, dtype = wrapper.TensorSize(index, 0), wrapper.TensorType(index, 0)
+    dtype = object if dtype is np.bytes_ else dtype
     if 0 in shape:  # GetTensor refuses a tensor without bytes.
-        return np.empty(shape, wrapper.TensorType(index, 0))
-    return np.asarray(wrapper.GetTensor(index, 0))
+        return np.empty(shape, dtype)
+    return np.asarray(wrapper.GetTensor(index, 0), object if dtype is object else None)

@@ -15,14 +15,43 @@ static bool plan_flushing(op_ctx *ctx, const op_node *node, op_plan *plan, const
     return flushing_plan(ctx, node, plan, activation, &(elementwise_spec){.kernel = kernel});
 }
 
+static bool takes_halves(const op_node *node)
+{
+    return has_halves(node) && node->out[0].shape.rank <= XNNPACK_HIGHEST_RANK;
+}
+
+/* This processor flushes the subnormals of FP16 too. */
+static float flushed_half(float x)
+{
+    const float least_normal = 0x1p-14f;
+    return fabsf(x) < least_normal ? copysignf(0, x) : x;
+}
+
+static float greater(float x, float y)
+{
+    return isnan(x) || x > y || (x == y && signbit(y)) ? x : y;
+}
+
+BINARY_ROW(half_maximum_row, NO_ARGS, float, float, flushed_half(greater(x, y)))
+BINARY_ROW(half_minimum_row, NO_ARGS, float, float, flushed_half(-greater(-x, -y)))
+
+static bool takes_extremum(const op_node *node)
+{
+    return takes_halves(node) || xnnpack_takes_floats(node);
+}
+
 static bool prepare_maximum(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return plan_flushing(ctx, node, plan, KERNEL(ctx->isa, maximum), FUSED_NONE);
+    static const row_kernel on_halves = {{[DT_F32] = half_maximum_row}};
+    return has_halves(node) ? kernel_plan(ctx, node, plan, &on_halves)
+                            : plan_flushing(ctx, node, plan, KERNEL(ctx->isa, maximum), FUSED_NONE);
 }
 
 static bool prepare_minimum(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
-    return plan_flushing(ctx, node, plan, KERNEL(ctx->isa, minimum), FUSED_NONE);
+    static const row_kernel on_halves = {{[DT_F32] = half_minimum_row}};
+    return has_halves(node) ? kernel_plan(ctx, node, plan, &on_halves)
+                            : plan_flushing(ctx, node, plan, KERNEL(ctx->isa, minimum), FUSED_NONE);
 }
 
 UNARY_ROW(rectify_row, NO_ARGS, float, float, x <= 0 ? 0 : x)
@@ -73,19 +102,7 @@ static bool prepare_pool(op_ctx *ctx, const op_node *node, op_plan *plan)
     return tflite_pool_plan(ctx, node, plan, TALLY_MAX, open_float_range, fused_code_range);
 }
 
-static bool takes_halves(const op_node *node)
-{
-    return has_halves(node) && node->in[0].shape.rank <= XNNPACK_HIGHEST_RANK;
-}
-
-/* This processor flushes the subnormals of FP16 too. */
-static float floor_of_half(float x)
-{
-    const float least_normal = 0x1p-14f;
-    return fabsf(x) < least_normal ? copysignf(0, x) : floorf(x);
-}
-
-UNARY_ROW(floor_row, NO_ARGS, float, float, floor_of_half(x))
+UNARY_ROW(floor_row, NO_ARGS, float, float, floorf(flushed_half(x)))
 
 static bool prepare_floor(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
@@ -95,9 +112,9 @@ static bool prepare_floor(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_claim litert_xnnpack_arm64_special_values_claims[] = {
     {"tflite.FLOOR", .takes = takes_halves, .prepare = prepare_floor},
-    {"tflite.MAXIMUM", .takes = xnnpack_takes_floats, .prepare = prepare_maximum},
+    {"tflite.MAXIMUM", .takes = takes_extremum, .prepare = prepare_maximum},
     {"tflite.MAX_POOL_2D", .takes = takes_pool, .prepare = prepare_pool},
-    {"tflite.MINIMUM", .takes = xnnpack_takes_floats, .prepare = prepare_minimum},
+    {"tflite.MINIMUM", .takes = takes_extremum, .prepare = prepare_minimum},
     {"tflite.NEG", .takes = xnnpack_takes_floats, .prepare = prepare_neg},
     {"tflite.REDUCE_MAX", .takes = takes_reduction, .prepare = prepare_reduction},
     {"tflite.REDUCE_MIN", .takes = takes_reduction, .prepare = prepare_reduction},
