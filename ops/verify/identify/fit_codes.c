@@ -227,6 +227,27 @@ static void restart(search *x)
     }
 }
 
+/* A coarse multiplier with one precision of the ratio can come nearer than the right multiplier
+ * with another. Nearly every wrong combination fails on the first probes, so all can be tried. */
+static void try_every_rescaling(search *x)
+{
+    const subject *s = x->subject;
+    const op_arithmetic stuck = x->best;
+    op_arithmetic rounded, sized, whole;
+    for (size_t r = 0; x->errors > 0 && vary(s, choose_rounding, r, &stuck, &rounded); r++) {
+        const size_t widths = rounded.rounding >= ROUND_FP32_HALF_EVEN ? 1 : SIZE_MAX;
+        for (size_t m = 0; m < widths && vary(s, choose_multiplier, m, &rounded, &sized); m++) {
+            for (size_t p = 0; vary(s, choose_precision, p, &sized, &whole); p++) {
+                if (count_errors(x, &whole, 1) > 0)
+                    continue;
+                x->best = whole;
+                x->errors = 0;
+                return;
+            }
+        }
+    }
+}
+
 /* A device that is no runtime is described best by its own choices, and not by a runtime that
  * happens to share one of them. */
 static void prefer_the_reference(search *x)
@@ -276,6 +297,7 @@ static void search_from_scratch(search *x)
     if (x->errors > 0)
         descend_from(x, &(op_arithmetic){0});
     restart(x);
+    try_every_rescaling(x);
 }
 
 bool fit_codes(op_ctx *ctx, subject *s)
