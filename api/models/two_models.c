@@ -234,15 +234,20 @@ bool choose_input_layout(op_ctx *ctx, two_models *m, size_t choice, bool *exists
     return ctx_check_memory(ctx);
 }
 
-/* Floats are drawn between -1 and 1. A model that quantizes its input tells a better range. */
+/* Floats are drawn between -1 and 1. A model that quantizes its input tells a better range. Real
+ * data seldom reaches the ends of that, and noise that fills it would pass the ranges of the inner
+ * tensors, so the inputs take its middle half. */
 static bool stretch_drawn_inputs(op_ctx *ctx, const two_models *m)
 {
     for (size_t i = 0; i < m->b.graph->input_count; i++) {
         tensor all = m->is_led_by_b ? m->b.inputs[i] : m->a.inputs[m->sources[i]];
         const real_range range = range_of_input(ctx, m->b.graph, m->b.graph->inputs[i]);
         const size_t count = tensor_count(&all) * (m->b.steps > 0 ? m->b.steps : 1);
-        for (size_t k = 0; dtype_is_float(all.dtype) && isfinite(range.low) && k < count; k++)
-            set_real(&all, k, range.low + (range.high - range.low) * (real_at(&all, k) + 1) / 2);
+        const real_range drawn = holds_codes(&all) ? range_of(&all) : (real_range){-1, 1};
+        for (size_t k = 0; holds_reals(&all) && isfinite(range.low + drawn.low) && k < count; k++) {
+            const double share = (real_at(&all, k) - drawn.low) / (drawn.high - drawn.low);
+            set_real(&all, k, range.low + (range.high - range.low) * (0.25 + share / 2));
+        }
     }
     return ctx_check_memory(ctx);
 }

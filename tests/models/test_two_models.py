@@ -170,6 +170,52 @@ def test_channels_scaled_up_in_one_layer_and_down_in_the_next_are_sound(tmp_path
     assert compare(tmp_path, network(plain), quantized(layers=plain, constants=scaled))["match"]
 
 
+def test_a_bias_at_another_layers_scale_is_named(tmp_path):
+    """TensorFlow 2.19's converter does this to MobileNetV3 in 16x8, whose layers share a bias."""
+    codes, scales = RANDOM.integers(-127, 128, (4, 1, 1, 3)), np.array([0.004, 0.005, 0.006, 0.007])
+
+    def write(name, *inputs, **output):
+        case = {"op": "tflite.CONV_2D", "inputs": inputs, "outputs": [output]}
+        case["attributes"] = {"stride_h": 1, "stride_w": 1, "padding": "VALID"}
+        done = cli("extract", "-", "-o", tmp_path / name, stdin=json.dumps(case))
+        assert done.returncode == 0, done.stderr
+        return tmp_path / name
+
+    def coded(datatype, data, scale):
+        quantization = {"scale": np.asarray(scale).tolist(), "zero_point": 0}
+        quantization |= {"axis": 0} if np.ndim(scale) else {}
+        return {"datatype": datatype, "data": data.tolist(), "quantization": quantization}
+
+    def convert(factor):
+        of_bias = 0.01 * scales * factor
+        return write(
+            "b.tflite",
+            coded("INT8", np.zeros((1, 2, 2, 3), int), 0.01),
+            coded("INT8", codes, scales),
+            coded("INT32", np.rint(1 / of_bias).astype(int), of_bias),
+            datatype="INT8",
+            quantization={"scale": 0.03, "zero_point": 0},
+        )
+
+    reals = np.zeros((1, 2, 2, 3)), codes * scales[:, None, None, None], np.ones(4)
+    a = write("a.tflite", *({"data": values.tolist()} for values in reals))
+    assert ask(a, convert(1))["match"]
+    assert "bias-scale" in [cause["name"] for cause in ask(a, convert(0.7))["causes"]]
+
+
+def test_drawn_inputs_stay_within_ranges_that_were_made_for_bell_shaped_data(tmp_path):
+    """The input's range is 4.5 times its deviation, and so is that of the sums."""
+    weights = RANDOM.choice(np.float32([-1, 1]), (256, 256)) / 16
+    head = "g (float[8, 256] x) => (float[8, 256] y)"
+    a = parse(f"{head} {{ y = MatMul(x, w) }}")
+    b = parse(f"""{head} <float s = {{0.035}}, int8 z = {{0}}> {{
+        q = QuantizeLinear(x, s, z)  r = DequantizeLinear(q, s, z)  m = MatMul(r, w)
+        n = QuantizeLinear(m, s, z)  y = DequantizeLinear(n, s, z) }}""")
+    for model in a, b:
+        model.graph.initializer.append(numpy_helper.from_array(weights, "w"))
+    assert ask(save(a, tmp_path, "a"), save(b, tmp_path, "b"))["match"]
+
+
 def test_a_tolerance_binds_the_outputs(tmp_path):
     assert compare(tmp_path, network(), quantized(), "atol=0.1")["match"]
     assert compare(tmp_path, network(), quantized(), "atol=1e-6")["first_mismatch"]["tensor"] == "y"

@@ -96,6 +96,11 @@ def chord(random):
     return {"serving_default_input_2:0": sound.astype(np.float32).reshape(1, -1, 1)}
 
 
+def token(random):
+    """Each of its normalizations has just one mean."""
+    return {name: values[:, :1] for name, values in subjects.tokens(random).items()}
+
+
 PIXELS, IMAGE = floats("pixels", 1, 3, 12, 12), floats("image", 1, 12, 12, 3)
 KERAS, EVERY = example("float.tflite"), len(MISTAKES)
 SOUND = derived(example("sound.onnx"), "copy", lambda a, b: b.write_bytes(a.read_bytes()))
@@ -136,6 +141,7 @@ PAIRS = [
         static(optimized(ANGLE[0]), ANGLE[1], "operators", **OPERATORS),
         ANGLE[1],
     ),
+    Pair("MiniLM, FP16, one token", subjects.hub("model"), halved(subjects.hub("model")), token),
 ]
 
 
@@ -258,7 +264,7 @@ def main():
                 random = np.random.default_rng([arguments.seed, number])
                 try_pair(pair, random, Path(folder), arguments.times, tally)
     print(
-        f"{tally['matched']} of {tally['sound']} sound conversions match. Of {tally['planted']}"
+        f"{tally['matched']:d} of {tally['sound']} sound conversions match. Of {tally['planted']}"
         f" mistakes, {tally['noticed']} were noticed, {tally['placed']} put in their layer, and"
         f" {tally['named']} of those given a true cause."
     )

@@ -200,9 +200,36 @@ static bool try_without_bias(changing *c, size_t position)
     return zeros.data && try_input(c, &what, position, &(element_map){0}, &zeros);
 }
 
+static double scale_of_channel(const tensor *t, size_t channel)
+{
+    return t->quant.scales[channel < t->quant.count ? channel : 0];
+}
+
+/* Kernels add a bias's codes to the sum as they are, whatever scale the file states for them. A
+ * converter that shares one bias among layers can leave it at another layer's scale. */
+static bool try_requantized_bias(changing *c)
+{
+    enum { BIAS = 2 };
+    const tensor *in = c->call.inputs;
+    if (role_of_node(c->node) != NODE_STARTS_LAYER || c->call.input_count <= BIAS ||
+        !holds_codes(&in[0]) || !holds_codes(&in[1]) || !holds_codes(&in[BIAS]))
+        return true;
+    tensor mended = {.dtype = DT_F64, .shape = in[BIAS].shape};
+    if (!tensor_allocate(c->ctx, &mended))
+        return false;
+    for (size_t i = 0, count = tensor_count(&mended); i < count; i++) {
+        const double of_sums = scale_of_channel(&in[0], 0) * scale_of_channel(&in[1], i);
+        set_real(&mended, i, real_at(&in[BIAS], i) * scale_of_channel(&in[BIAS], i) / of_sums);
+    }
+    change what = {"bias-scale"};
+    phrase_add(&what.how, "has its bias quantized at the input's scale times the weights'");
+    return try_input(c, &what, BIAS, &(element_map){0}, &mended);
+}
+
 bool change_operands(changing *c)
 {
-    if (!try_leaving_out(c) || !try_exchanging_operands(c) || !try_other_layouts(c))
+    if (!try_requantized_bias(c) || !try_leaving_out(c) || !try_exchanging_operands(c) ||
+        !try_other_layouts(c))
         return false;
     for (size_t i = 0; i < c->node->input_count; i++)
         if (is_weight_at(c->own, c->node, i) &&

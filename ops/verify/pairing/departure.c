@@ -192,9 +192,11 @@ static void pair_by_order(const model_pairing *p, const stretch *a, const stretc
 
 static bool is_rounding(const model_pairing *p, size_t t, const value_gap *gap)
 {
+    /* So few values, such as one mean for each row, may have no spread to speak of. */
+    const double signal = gap->count < FEWEST_TELLING ? gap->whole.reference : gap->spread;
     return gap->count > 0 && gap->broken == 0 &&
-           (gap->error <= MAGNIFIED_ROUNDING * gap->spread ||
-            (p->noise[t] > 0 && gap->error <= CLEARLY_NEAR * gap->spread &&
+           (gap->error <= MAGNIFIED_ROUNDING * signal ||
+            (p->noise[t] > 0 && gap->error <= CLEARLY_NEAR * signal &&
              gap_is_noise(p, t, gap, BEYOND_DOUBT)));
 }
 

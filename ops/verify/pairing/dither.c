@@ -43,10 +43,26 @@ static bool is_coarse_tensor(const model_side *side, size_t t)
            ((holds_codes(&view) || is_quantizers) && dtype_bits(view.dtype) <= 16);
 }
 
+static unsigned significant_bits(dtype type)
+{
+    return type == DT_F16 ? 11 : type == DT_BF16 ? 8 : dtype_bits(type);
+}
+
 static unsigned fewer_bits(unsigned bits, dtype type)
 {
-    const unsigned own = type == DT_F16 ? 11 : type == DT_BF16 ? 8 : dtype_bits(type);
+    const unsigned own = significant_bits(type);
     return bits == 0 || own < bits ? own : bits;
+}
+
+/* Rounding to a step leaves a twelfth of its square. */
+double rounding_error(const tensor *t)
+{
+    if (holds_codes(t))
+        return (double)tensor_count(t) * t->quant.scales[0] * t->quant.scales[0] / 12;
+    if (!is_coarse_float(t->dtype))
+        return 0;
+    const double share = ldexp(1, 1 - (int)significant_bits(t->dtype));
+    return measure_values(t, &(element_map){0}, t).whole.reference * share * share / 12;
 }
 
 unsigned coarsest_bits(const model_side *side)

@@ -37,3 +37,6 @@ bool dither_clipping(op_ctx *ctx, ditherer *d, size_t t, const element_map *map,
 
 /* The sum of the squared errors that they expect of tensor `t`. */
 double dithered_error(const ditherer *d, size_t t);
+
+/* The sum of squared errors that storing the tensor leaves, if it has codes or narrow floats. */
+double rounding_error(const tensor *t);

@@ -7,9 +7,8 @@
 #include "ops/verify/pairing/dither.h"
 
 enum {
-    SAMPLES = 128,      /* the elements by which a tensor's candidates are first sifted */
-    MOST_MEASURED = 8,  /* of those, so many are then measured in full */
-    FEWEST_TELLING = 4, /* a smaller tensor may agree within noise by chance */
+    SAMPLES = 128,     /* the elements by which a tensor's candidates are first sifted */
+    MOST_MEASURED = 8, /* of those, so many are then measured in full */
 };
 
 /* An error may have this many times the amplitude that the dithered runs show, and more where they
@@ -283,13 +282,11 @@ static tensor_pair seek_pair(const pairer *job, size_t t)
     return best;
 }
 
-/* Rounding to codes is noise, however few of them the dithered runs moved. */
+/* The dithered runs may have missed the few large elements that make most of a rounding's error. */
 static double expected_noise(const pairer *job, size_t t)
 {
-    const model_pairing *p = job->p;
-    const tensor own = side_view(&p->b, p->guided, t);
-    const double step = holds_codes(&own) ? own.quant.scales[0] : 0;
-    return fmax(dithered_error(&job->dither, t), (double)tensor_count(&own) * step * step / 12);
+    const tensor own = side_view(&job->p->b, job->p->guided, t);
+    return fmax(dithered_error(&job->dither, t), rounding_error(&own));
 }
 
 static bool go_on_from_reference(pairer *job, size_t t, const tensor_pair *pair)

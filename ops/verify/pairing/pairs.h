@@ -7,6 +7,9 @@
 
 #include "ops/verify/pairing/side.h"
 
+/* A smaller tensor may agree within noise by chance. */
+enum { FEWEST_TELLING = 4 };
+
 typedef enum {
     PAIR_NONE,
     PAIR_AGREES,
