@@ -48,6 +48,7 @@ static bool read_limits(op_ctx *ctx, const json_t *options, api_limits *limits)
            read_count(ctx, options, "max_graph_depth", MOST_GRAPH_DEPTH,
                       &limits->max_graph_depth) &&
            read_count(ctx, options, "max_json_depth", MOST_JSON_DEPTH, &limits->max_json_depth) &&
+           read_count(ctx, options, "max_json_size", MOST_JSON_SIZE, &limits->max_json_size) &&
            read_count(ctx, options, "max_body", INT64_MAX, &limits->max_body);
 }
 
@@ -72,7 +73,8 @@ static bool follow_options(op_ctx *ctx, json_t *options, opserve_engine *engine)
     const char *folder = NULL;
     if (!json_check_keys(ctx, options, "",
                          NAMES("threads", "models", "max_request_memory", "max_work", "max_cases",
-                               "max_plans", "max_graph_depth", "max_json_depth", "max_body")) ||
+                               "max_plans", "max_graph_depth", "max_json_depth", "max_json_size",
+                               "max_body")) ||
         !read_limits(ctx, options, &engine->env.limits) ||
         !read_count(ctx, options, "threads", MAX_THREADS, &threads) ||
         !json_read_text(ctx, options, "", "models", &folder) ||

@@ -24,8 +24,14 @@ static bool read_with_files(api_ctx *api, const local_request *request, api_case
     return form_to_case(api, &form, c);
 }
 
-static bool take_models(op_ctx *ctx, const local_request *request, api_case *c)
+static bool take_models(api_ctx *api, const local_request *request, api_case *c)
 {
+    op_ctx *ctx = &api->op;
+    if (c->model && !is_given(&request->model) && !api->env->models)
+        return fail(ctx, ERR_NOT_FOUND, "/model",
+                    "there is no model %s; give its file, or an engine whose option `models` is "
+                    "its folder",
+                    quoted(c->model).text);
     if (is_given(&request->model)) {
         if (c->op)
             return fail(ctx, ERR_MALFORMED, "/model", "both op and model are given; keep one");
@@ -72,7 +78,7 @@ bool local_answer(api_ctx *api, const local_request *request, api_reply *reply)
     if (!verb ||
         !(has_files ? read_with_files(api, request, &c)
                     : case_read(ctx, &request->document, (byte_span){0}, &c)) ||
-        !take_models(ctx, request, &c))
+        !take_models(api, request, &c))
         return false;
     for (size_t i = 0; i < request->lent_count; i++)
         if (!lend(ctx, &request->lent[i], &c))

@@ -99,6 +99,13 @@ def test_a_loaded_model(source):
     assert_equal(every, REFERENCE)
 
 
+def test_a_case_may_hold_arrays(served):
+    x = np.int32([[1, 2], [3, 4]]).T
+    case = {"op": "onnx.Neg", "inputs": [{"data": x}]}
+    for verbs in opserve, served, opserve:
+        assert_array_equal(verbs.run(case), -x, strict=True)
+
+
 def test_mistakes():
     with pytest.raises(FileNotFoundError):
         opserve.run("absent.onnx")
@@ -108,6 +115,8 @@ def test_mistakes():
         Engine(max_work=1e3).run("onnx.MatMul", *np.ones((2, 50, 50), "f4"))
     with pytest.raises(OpserveError, match="max_request_memory"):
         opserve.run("onnx.ConstantOfShape", [1 << 39])
+    with pytest.raises(OpserveError, match="option `models`"):
+        opserve.run(Model("tiny"), IMAGE)
     with pytest.raises(OpserveError, match="twice"):
         opserve.run(TINY, {"image": IMAGE}, EXAMPLES / "image.npy")
 

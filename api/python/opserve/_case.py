@@ -156,13 +156,29 @@ def names_a_file(subject: str) -> bool:
     return "." in subject and os.access(subject, os.F_OK) and os.path.isfile(subject)
 
 
+def own_copy(document: Json) -> Json:
+    """A call changes the tensors that hold an array, and the array tells what they do not state."""
+    case = dict(document)
+    for key in "inputs", "outputs":
+        if isinstance(case.get(key), list):
+            case[key] = [with_array_described(tensor) for tensor in case[key]]
+    return case
+
+
+def with_array_described(tensor: Any) -> Any:
+    if not isinstance(tensor, dict) or not isinstance(tensor.get("data"), np.ndarray):
+        return tensor
+    described = array_json(tensor["data"])
+    return described | tensor | {"data": described["data"]}
+
+
 def start_call(subject: Subject) -> Call:
     if isinstance(subject, str) and not names_a_file(subject):
         return Call({"op": subject})
     if isinstance(subject, LoadedModel):
         return Call(loaded_model=subject)
     if isinstance(subject, Case | dict):
-        return Call(dict(subject.document if isinstance(subject, Case) else subject))
+        return Call(own_copy(subject.document if isinstance(subject, Case) else subject))
     if isinstance(subject, Model):
         return Call({"model": subject.name})
     return Call(model_file=Path(subject))
