@@ -17,7 +17,8 @@ static const opserve_result *leave_with(visit *v, const opserve_result *result)
 const opserve_result *opserve_ask(const char *verb, const opserve_call *c)
 {
     visit v;
-    visit_begin(&v, c ? c->engine : NULL);
+    if (!visit_begin(&v, c ? c->engine : NULL))
+        return leave_with(&v, result_of_error(&v));
     if (c && c->should_stop)
         visit_allow_stopping(&v, c->should_stop, c->stop_argument);
     local_request request;
@@ -51,12 +52,12 @@ static const opserve_result *open_model(const opserve_engine *engine, const char
                                         byte_span bytes, opserve_model **opened)
 {
     visit v;
-    visit_begin(&v, engine);
-    if (!check_given(&v, opened, "the place for the model"))
+    if (opened)
+        *opened = NULL;
+    if (!visit_begin(&v, engine) || !check_given(&v, opened, "the place for the model") ||
+        !check_given(&v, path ? path : bytes.bytes, "the model's file"))
         return leave_with(&v, result_of_error(&v));
-    *opened = check_given(&v, path ? path : bytes.bytes, "the model's file")
-                  ? model_open(&v.api, path, bytes)
-                  : NULL;
+    *opened = model_open(&v.api, path, bytes);
     return leave_with(&v, *opened ? result_of_success() : result_of_error(&v));
 }
 
@@ -75,8 +76,9 @@ const opserve_result *opserve_model_read(opserve_engine *engine, const void *byt
 const opserve_result *opserve_engine_open(const char *json, opserve_engine **engine)
 {
     visit v;
-    visit_begin(&v, NULL);
-    if (!check_given(&v, engine, "the place for the engine"))
+    if (engine)
+        *engine = NULL;
+    if (!visit_begin(&v, NULL) || !check_given(&v, engine, "the place for the engine"))
         return leave_with(&v, result_of_error(&v));
     *engine = engine_open(&v.api, span_of(json ? json : "{}"));
     return leave_with(&v, *engine ? result_of_success() : result_of_error(&v));

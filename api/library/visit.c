@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "api/codecs/json_memory.h"
+#include "api/library/stack.h"
 #include "ops/core/handover.h"
 
 enum { MILLISECONDS_BETWEEN_QUESTIONS = 100, HANDED_OVER_FROM = 2 * ARENA_SHARED_BLOCK };
@@ -28,7 +29,7 @@ static void give_thread_back(const visit *v)
     errno = v->callers.error_number;
 }
 
-void visit_begin(visit *v, const opserve_engine *engine)
+bool visit_begin(visit *v, const opserve_engine *engine)
 {
     take_thread(v, NULL);
     api_adopt_jansson();
@@ -38,6 +39,7 @@ void visit_begin(visit *v, const opserve_engine *engine)
     atomic_init(&v->is_stopped, false);
     v->api.op.team = engine ? engine->team : NULL;
     v->api.op.cancelled = &v->is_stopped;
+    return check_stack(&v->api.op);
 }
 
 static int64_t milliseconds(void)

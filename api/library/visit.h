@@ -26,8 +26,9 @@ typedef struct {
     int64_t next_question; /* in milliseconds */
 } visit;
 
-/* `engine` may be NULL. `v` must stay where it is until its memory is released. */
-void visit_begin(visit *v, const opserve_engine *engine);
+/* `engine` may be NULL. `v` must stay where it is until its memory is released. If it is
+ * false, the call is refused; the visit must be ended all the same. */
+bool visit_begin(visit *v, const opserve_engine *engine);
 
 /* As opserve_call.should_stop. The function runs with the caller's state. */
 void visit_allow_stopping(visit *v, int (*should_stop)(void *argument), void *argument);

@@ -61,10 +61,10 @@ bool open_model(visit *v, python_job *job)
 void job_run(python_job *job, int (*should_stop)(void *argument), void *argument)
 {
     visit v;
-    visit_begin(&v, job->engine);
+    const bool may_work = visit_begin(&v, job->engine);
     if (should_stop)
         visit_allow_stopping(&v, should_stop, argument);
-    job->is_done = job->work(&v, job);
+    job->is_done = may_work && job->work(&v, job);
     if (!job->is_done) {
         http_response refusal;
         job->error = visit_error(&v);

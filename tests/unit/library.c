@@ -274,6 +274,25 @@ static void threads_share_a_model_and_an_engine(void **state)
     }
 }
 
+static void *run_once(void *call)
+{
+    return (void *)opserve_run(call);
+}
+
+static void a_small_stack_is_refused(void **state)
+{
+    const opserve_call call = {.json = "{\"op\": \"onnx.Neg\", \"inputs\": [{\"data\": 1}]}"};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    const opserve_result *result;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    assert_int_equal(pthread_create(&thread, &attributes, run_once, (void *)&call), 0);
+    pthread_join(thread, (void **)&result);
+    pthread_attr_destroy(&attributes);
+    assert_refused(result, "too_large", "512 KiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +305,7 @@ int main(void)
         cmocka_unit_test(every_limit_of_memory_gives_an_answer_or_a_refusal),
         cmocka_unit_test(the_caller_s_rounding_and_flags_are_neither_used_nor_changed),
         cmocka_unit_test(a_long_call_can_be_stopped),
+        cmocka_unit_test(a_small_stack_is_refused),
         cmocka_unit_test(threads_share_a_model_and_an_engine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

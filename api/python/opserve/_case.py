@@ -20,6 +20,7 @@ from ._tensors import (
     container_json,
     read_array,
     spec_json,
+    without_nones,
 )
 
 SETTINGS = ("arithmetic", "arithmetics", "opset", "tolerance", "index", "node", "id")
@@ -107,12 +108,12 @@ def tensor_json(value: Any) -> Json | None:
         return None
     if isinstance(value, np.ndarray):
         return array_json(value)
+    if isinstance(value, Quantization):
+        return {"quantization": without_nones(vars(value))}
     if isinstance(value, Container):
         return container_json(value)
     if isinstance(value, str):
         return {"name": value}
-    if isinstance(value, Quantization):
-        return spec_json(Spec(quantization=value))
     if isinstance(value, Spec):
         return spec_json(value)
     return array_json(value)
@@ -128,7 +129,7 @@ def tensors_json(given: Any) -> list[Json | None]:
 
 
 def outputs_json(call: Call, given: Any) -> list[Json | None]:
-    if isinstance(given, np.ndarray | Quantization):
+    if isinstance(given, (np.ndarray, Quantization)):
         return [tensor_json(given)]
     return tensors_json(take_files(call, given))
 
@@ -136,9 +137,11 @@ def outputs_json(call: Call, given: Any) -> list[Json | None]:
 def laid_over(stated: list[Json | None], given: list[Json | None]) -> list[Json | None]:
     """Puts each given tensor over the stated one of its name or position, whose name and
     quantization stay unless it has its own."""
+    if not stated:
+        return given
     tensors = list(stated)
     for position, tensor in enumerate(given):
-        if tensor and "name" in tensor and stated:
+        if tensor and "name" in tensor:
             names = [entry and entry.get("name") for entry in tensors]
             position = names.index(tensor["name"]) if tensor["name"] in names else len(tensors)
         if position >= len(tensors):
@@ -240,8 +243,7 @@ def take_inputs(call: Call, inputs: tuple[Any, ...], named: Json) -> None:
             given.append(tensor_json(value))
     if named:
         given += tensors_json(named)
-    stated = call.case.get("inputs")
-    call.case["inputs"] = laid_over(stated, given) if stated else given
+    call.case["inputs"] = laid_over(call.case.get("inputs", []), given)
 
 
 def make_call(subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json) -> Call:

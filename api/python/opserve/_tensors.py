@@ -109,7 +109,7 @@ def as_array(values: ArrayLike) -> Array:
     """Little-endian and row-major. Python's own floats become FP32, as they do in a case."""
     array = np.asarray(values)
     dtype = array.dtype
-    if array is values and dtype.byteorder != ">" and array.flags.c_contiguous:
+    if isinstance(values, np.ndarray) and dtype.byteorder != ">" and array.flags.c_contiguous:
         return array
     if not hasattr(values, "dtype"):
         dtype = np.dtype({"float64": "<f4", "complex128": "<c8"}.get(dtype.name, dtype))
