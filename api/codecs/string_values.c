@@ -65,14 +65,15 @@ const char *string_as_json(op_ctx *ctx, byte_span text)
 bool strings_from_text(op_ctx *ctx, byte_span text, tensor *t, shape *found)
 {
     text = span_without_bom(text);
-    size_t count = text.size > 0 && !span_ends_with(text, "\n");
+    const char line_end = text.size > 0 && memchr(text.bytes, '\n', text.size) ? '\n' : '\r';
+    size_t count = text.size > 0 && text.bytes[text.size - 1] != line_end;
     for (size_t i = 0; i < text.size; i++)
-        count += text.bytes[i] == '\n';
+        count += text.bytes[i] == line_end;
     *found = (shape){1, {(int64_t)count}};
     if (!(t->data = ctx_alloc(ctx, count, dtype_size(DT_BYTES))))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const char *end = text.size > 0 ? memchr(text.bytes, '\n', text.size) : NULL;
+        const char *end = text.size > 0 ? memchr(text.bytes, line_end, text.size) : NULL;
         byte_span own = {text.bytes, end ? (size_t)(end - text.bytes) : text.size};
         text = span_after(text, own.size + (end != NULL));
         own.size -= span_ends_with(own, "\r");

@@ -143,12 +143,26 @@ static bool read_values(op_ctx *ctx, const text_dump *dump, const dump_layout *l
     return is_read;
 }
 
+/* Blank lines and spaces belong to the strings, but an editor may have left those at the end. */
+static bool read_lines_as_strings(op_ctx *ctx, byte_span text, tensor *t, shape *found,
+                                  phrase *note)
+{
+    if (!strings_from_text(ctx, text, t, found))
+        return false;
+    const size_t count = shape_count(found);
+    const byte_span last = count > 0 ? tensor_string(t, count - 1) : span_of("no string");
+    if (note && (last.size == 0 || span_ends_with(last, " ")))
+        phrase_add(note, "Its last line is blank or ends with a space. Each line is a string as it "
+                         "stands, so remove what is not meant.");
+    return true;
+}
+
 /* A word may be a JSON list. */
-static bool read_strings(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found)
+static bool read_strings(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found, phrase *note)
 {
     const byte_span text = dump->text;
     if (!dump->is_word || !span_starts_with(text, "["))
-        return strings_from_text(ctx, text, t, found);
+        return read_lines_as_strings(ctx, text, t, found, note);
     const json_document document = {.text = text.bytes, .end = span_end(text), .first_line = 1};
     json_cut cut = {text.bytes, span_end(text), .is_data = true};
     for (size_t i = 0; i < text.size; i++)
@@ -174,7 +188,7 @@ bool text_dump_read(op_ctx *ctx, const text_dump *dump, tensor *t, shape *found,
                          "the text is UTF-16, as PowerShell's > writes it; save it as UTF-8, as "
                          "with Out-File -Encoding utf8");
     if (t->dtype == DT_BYTES)
-        return read_strings(ctx, dump, t, found);
+        return read_strings(ctx, dump, t, found, note);
     if (t->dtype == DT_C64)
         return read_complex(ctx, dump, t, found, note);
     const dump_layout layout = find_layout(dump);
