@@ -292,11 +292,40 @@ static void every_operator_is_described_and_has_an_example(void **state)
     }
 }
 
+/* The generator passes over a draft that is refused, which would hide a datatype that never runs.
+ */
+static void every_accepted_datatype_runs(void **state)
+{
+    op_ctx *ctx = &((api_ctx *)*state)->op;
+    size_t failures = 0;
+    for (size_t i = 0; i < registry_size(); i++) {
+        const op_entry *op = registry_at(i);
+        const op_def *def = registry_default(op);
+        /* These two refuse integers, with the reason. */
+        const bool is_exempt = strstr(op->name, "onnx.ReduceLogSum") != NULL;
+        if (!is_selected(op) || is_exempt || !def->inputs || !def->inputs->name)
+            continue;
+        const dtype_set types = def->types[def->inputs->type].accepted & ON_ALL;
+        for (dtype type = 0; type < DT_COUNT; type++) {
+            const arena_mark before = ctx->arena->top;
+            const case_constraints wanted = {.dtypes = DT_BIT(type)};
+            generated_case c;
+            if (dtype_in(type, types) && !generate_case(ctx, op, &wanted, 1, 0, &c)) {
+                print_error("%s, %s: %s\n", op->name, dtype_name(type), ctx->error.message);
+                failures++;
+            }
+            arena_rewind(ctx->arena, before);
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
 int main(int argc, char **argv)
 {
     name_prefix = argc > 1 ? argv[1] : "";
     const struct CMUnitTest tests[] = {
         REQUEST_TEST(every_operator_is_described_and_has_an_example),
+        REQUEST_TEST(every_accepted_datatype_runs),
         REQUEST_TEST(every_isa_gives_the_same_bits),
         REQUEST_TEST(nans_have_the_same_bits_everywhere),
         REQUEST_TEST(overwriting_an_input_changes_nothing),

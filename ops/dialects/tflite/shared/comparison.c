@@ -45,6 +45,15 @@ static int32_t formula(const void *args, const int32_t *codes, size_t position, 
     return holds[a->relation];
 }
 
+static bool compare_codes(const comparison_args *args, int32_t first, int32_t second)
+{
+    return formula(args, (const int32_t[]){first, second}, 0, NULL);
+}
+
+BINARY_ROW(compare_i8, comparison_args, int8_t, uint8_t, compare_codes(&args, x, y))
+BINARY_ROW(compare_u8, comparison_args, uint8_t, uint8_t, compare_codes(&args, x, y))
+BINARY_ROW(compare_i16, comparison_args, int16_t, uint8_t, compare_codes(&args, x, y))
+
 bool scaled_comparison_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     comparison_args args = {(relation)node->def->variant};
@@ -55,7 +64,10 @@ bool scaled_comparison_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
         args.zero_points[i] = tensor_zero_point(&node->in[i]);
         args.scales[i] = rescaler_for(&node->arithmetic, ROUND_DOUBLE, tensor_scale(&node->in[i]));
     }
-    return formula_plan(ctx, node, plan, &(elementwise_spec){.formula = formula, ARGS(args)});
+    const dtype type = node->in[0].dtype;
+    row_fn *const compare = type == DT_I8 ? compare_i8 : type == DT_U8 ? compare_u8 : compare_i16;
+    return formula_plan(ctx, node, plan,
+                        &(elementwise_spec){.formula = formula, .row = compare, ARGS(args)});
 }
 
 bool prepare_comparison(op_ctx *ctx, const op_node *node, op_plan *plan)
