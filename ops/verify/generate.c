@@ -38,6 +38,9 @@ static const char *draw_sample(op_draft *draft, const char *samples)
 
 static void draw_attribute(op_draft *draft, const attr_def *attr)
 {
+    /* Empty samples keep an attribute out of generated cases. */
+    if (attr->samples && !*attr->samples)
+        return;
     bool may_be_left = attr->fallback || attr->optional;
     if (may_be_left && (draft->is_example ? !attr->samples : rng_one_in(draft->rng, 8)))
         return;

@@ -43,7 +43,13 @@ PACKAGED += IS_WHOLE * [
 SINGLE_NODES = {
     "litert": ["sparse_blocks", "composite"],
     "litert-optimized": ["blocks_fully_connected", "blocks_fully_connected_relu", "blocks_lookup"],
-    "litert-xnnpack": ["blocks_delegated", "blocks_declined", "loop_without_ranks"],
+    "litert-xnnpack": [
+        "blocks_delegated",
+        "blocks_declined",
+        "loop_without_ranks",
+        "computed_resize",
+        "computed_transpose_conv",
+    ],
     "micro": ["signal_delay", "signal_framer", "signal_overlap_add", "signal_stacker"],
 }
 # Of a float tensor's largest magnitude.

@@ -10,7 +10,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def circle_resize_bilinear[] = {
     {
         .name = "ResizeBilinear",
-        TFLITE_RESIZE,
+        TFLITE_RESIZE(),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
         .types[TYPE_T] = {.accepted = ON_F32 | ON_U8, .may_be_quantized = ON_U8},
         .summary = "Resizes images by blending the four nearest pixels.",

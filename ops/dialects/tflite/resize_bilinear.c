@@ -3,6 +3,7 @@
 
 #include "ops/core/cancel.h"
 #include "ops/core/room.h"
+#include "ops/dialects/tflite/shared/computed_shape.h"
 #include "ops/dialects/tflite/shared/resize.h"
 #include "ops/families/sum_error.h"
 #include "ops/kernels/nan.h"
@@ -256,7 +257,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def tflite_resize_bilinear[] = {
     {
         .name = "RESIZE_BILINEAR",
-        TFLITE_RESIZE,
+        TFLITE_RESIZE(COMPUTED_SHAPE_ATTR(resize_options)),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .may_be_quantized = TFLITE_CODES},
         .summary = "Resizes images by blending the four nearest pixels.",

@@ -41,7 +41,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 const op_def tflite_resize_nearest_neighbor[] = {
     {
         .name = "RESIZE_NEAREST_NEIGHBOR",
-        TFLITE_RESIZE,
+        TFLITE_RESIZE(),
         .outputs = PORTS({"output", TYPE_T, PORT_KEEPS_QUANTIZATION}),
         .types[TYPE_T] = {.accepted = ON_F32 | TFLITE_CODES, .may_be_quantized = TFLITE_CODES},
         .summary = "Resizes images by repeating or dropping pixels.",

@@ -1,3 +1,4 @@
+#include "ops/dialects/tflite/shared/computed_shape.h"
 #include "ops/dialects/tflite/shared/layer.h"
 
 const op_def tflite_transpose_conv[] = {
@@ -12,8 +13,9 @@ const op_def tflite_transpose_conv[] = {
         .inputs = TRANSPOSE_CONV_PORTS,
         .outputs = PORTS({"output"}),
         .types = {LAYER_TYPES(TFLITE_CODES, TFLITE_BYTES), [TYPE_W] = {.accepted = ON_I32}},
-        .attrs = ATTRS(layer_attrs, TFLITE_WINDOW_ATTRS(layer_attrs),
-                       FUSED_ACTIVATION_ATTR(layer_attrs), QUANTIZED_BIAS_TYPE_ATTR),
+        .attrs =
+            ATTRS(layer_attrs, TFLITE_WINDOW_ATTRS(layer_attrs), FUSED_ACTIVATION_ATTR(layer_attrs),
+                  QUANTIZED_BIAS_TYPE_ATTR, COMPUTED_SHAPE_ATTR(layer_attrs)),
         .rescales = true,
         .tolerance = SUM_TOLERANCE,
         .variant = TRANSPOSE_CONV,

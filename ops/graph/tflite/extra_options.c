@@ -1,7 +1,8 @@
-/* Attributes that lie outside the options tables: a custom operator's, and the quantization of a
- * node's intermediate tensors. */
+/* Attributes that lie outside the options tables: a custom operator's, the quantization of a
+ * node's intermediate tensors, and whether a shape is computed. */
 #include <string.h>
 
+#include "ops/dialects/tflite/shared/computed_shape.h"
 #include "ops/graph/step.h"
 #include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
@@ -128,13 +129,27 @@ static bool read_intermediates(tflite_reader *r, fb_vector list, const graph *g,
     return true;
 }
 
+static bool computes_shape(const graph *g, const graph_node *node)
+{
+    const op_def *def = node_version(node);
+    if (!attr_find(def->attrs, COMPUTED_SHAPE))
+        return false;
+    for (size_t i = 0; i < node->input_count; i++)
+        if ((port_at(def->inputs, i)->flags & PORT_VALUE) && node->inputs[i] != NOWHERE)
+            return !g->tensors[node->inputs[i]].tensor.is_weight;
+    return false;
+}
+
 bool read_extra_options(tflite_reader *r, fb_table table, const graph *g, graph_node *node)
 {
     const attr_def *defs = node->op ? node_version(node)->attrs : NULL;
     const fb_vector bytes = fb_list(table, OPERATOR_CUSTOM_OPTIONS, 1);
     const fb_vector intermediates = fb_list(table, OPERATOR_INTERMEDIATES, 4);
     const bool has_options = defs && bytes.count > 0;
-    if (!has_options && (intermediates.count == 0 || !attr_find(defs, "intermediate_scales")))
+    const bool has_intermediates =
+        intermediates.count > 0 && attr_find(defs, "intermediate_scales");
+    const bool has_shape = defs && computes_shape(g, node);
+    if (!has_options && !has_intermediates && !has_shape)
         return true;
     size_t room = node->attr_count;
     for (const attr_def *def = defs; def && def->name; def++)
@@ -143,6 +158,10 @@ bool read_extra_options(tflite_reader *r, fb_table table, const graph *g, graph_
     if (!attrs)
         return false;
     node->attrs = memcpy(attrs, node->attrs, node->attr_count * sizeof *attrs);
+    if (has_shape) {
+        attrs[node->attr_count++] = (attr_value){COMPUTED_SHAPE, VALUE_BOOL, .integer = true};
+        return true;
+    }
     if (has_options && strcmp(node->op_name, "tflite.Convolution2DTransposeBias") == 0)
         return read_mediapipe_options(r, bytes, node);
     return has_options ? read_custom_options(r, bytes, node)

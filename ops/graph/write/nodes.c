@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ops/dialects/tflite/shared/computed_shape.h"
 #include "ops/graph/write/formats.h"
 
 bool is_state_port(const port_def *ports, size_t index)
@@ -45,6 +46,8 @@ static bool is_fed(const op_node *node, size_t index)
 {
     const size_t data = data_position(node);
     if (tensor_is_container(&node->in[index]) || is_state_port(node->def->inputs, index))
+        return true;
+    if (has_computed_shape(node) && (port_at(node->def->inputs, index)->flags & PORT_VALUE))
         return true;
     /* Its input is sparse, which only a constant can be. */
     if (strcmp(node->name, "tflite.DENSIFY") == 0)

@@ -1,4 +1,5 @@
 #include "ops/graph/write/tflite_options.h"
+#include "ops/dialects/tflite/shared/computed_shape.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,13 +76,14 @@ static bool write_option(op_ctx *ctx, const builtin_option *option, const op_nod
                                           option->name, dtype_name(option->stored));
 }
 
-/* The quantization of intermediates goes into tensors. */
+/* The quantization of intermediates goes into tensors, and a computed shape is an input. */
 static bool has_place(const builtin_operator *builtin, const char *name)
 {
     for (const builtin_option *option = builtin->options; option && option->name; option++)
         if (strcmp(option->name, name) == 0)
             return true;
-    return strncmp(name, "intermediate_", strlen("intermediate_")) == 0;
+    return strncmp(name, "intermediate_", strlen("intermediate_")) == 0 ||
+           strcmp(name, COMPUTED_SHAPE) == 0;
 }
 
 static bool write_builtin_options(op_ctx *ctx, const builtin_operator *builtin, const op_node *node,

@@ -17,7 +17,7 @@ RNG = np.random.default_rng(1)
 
 
 class Builder:
-    """A model of one node, whose first tensor is its input."""
+    """A model of one node, or two, whose first tensor is its input."""
 
     def __init__(self, datatype: int, shape: list[int]) -> None:
         self.model, self.graph = schema.ModelT(), schema.SubGraphT()
@@ -48,6 +48,19 @@ class Builder:
         quantization.details = details
         return index
 
+    def quantize(self, index: int, scale: float) -> int:
+        quantization = self.graph.tensors[index].quantization = schema.QuantizationParametersT()
+        quantization.scale, quantization.zeroPoint = [scale], [0]
+        return index
+
+    def add_computed(self, values: list[int]) -> int:
+        """A list that a node copies from a constant."""
+        count = [len(values)]
+        stored = [self.add(TYPES.INT32, [len(v)], np.int32(v)) for v in (values, count)]
+        copy = self.add(TYPES.INT32, count)
+        self.finish("RESHAPE", stored, [copy], opcodeIndex=1)
+        return copy
+
     def finish(self, builtin: str, inputs: list[int], outputs: list[int], **fields: Any) -> bytes:
         code, operator = schema.OperatorCodeT(), schema.OperatorT()
         code.builtinCode = getattr(schema.BuiltinOperator, builtin)
@@ -56,7 +69,7 @@ class Builder:
         operator.inputs, operator.outputs, self.graph.outputs = inputs, outputs, outputs
         vars(operator).update(fields)
         self.model.operatorCodes = [code, *(self.model.operatorCodes or [])]
-        self.graph.operators = [operator]
+        self.graph.operators = [*(self.graph.operators or []), operator]
         builder = flatbuffers.Builder()
         builder.Finish(self.model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
@@ -83,6 +96,31 @@ def blocks_lookup() -> bytes:
     rows = b.add(TYPES.INT32, [3], np.array([4, 0, 2], np.int32))
     output = b.add(TYPES.FLOAT32, [3, 64])
     return b.finish("EMBEDDING_LOOKUP", [rows, b.add_blocks(5, 64, 16)], [output])
+
+
+def computed_transpose_conv() -> bytes:
+    b = Builder(TYPES.INT8, [1, 8, 8, 4])
+    weights = b.add(TYPES.INT8, [16, 3, 3, 4], RNG.integers(-127, 127, 576, np.int8))
+    options = schema.TransposeConvOptionsT()
+    options.strideH = options.strideW = 2
+    return b.finish(
+        "TRANSPOSE_CONV",
+        [b.add_computed([1, 16, 16, 16]), b.quantize(weights, 0.011), b.quantize(0, 0.03)],
+        [b.quantize(b.add(TYPES.INT8, [1, 16, 16, 16]), 0.07)],
+        builtinOptionsType=schema.BuiltinOptions.TransposeConvOptions,
+        builtinOptions=options,
+    )
+
+
+def computed_resize() -> bytes:
+    b = Builder(TYPES.INT8, [1, 4, 4, 4])
+    return b.finish(
+        "RESIZE_BILINEAR",
+        [b.quantize(0, 0.03), b.add_computed([8, 11])],
+        [b.quantize(b.add(TYPES.INT8, [1, 8, 11, 4]), 0.03)],
+        builtinOptionsType=schema.BuiltinOptions.ResizeBilinearOptions,
+        builtinOptions=schema.ResizeBilinearOptionsT(),
+    )
 
 
 def sparse_level(dense_size: int, kept: np.ndarray | None = None) -> Any:
@@ -173,6 +211,8 @@ def main(folder: Path) -> None:
         "blocks_delegated": blocks_fully_connected(schema.ActivationFunctionType.RELU6),
         "blocks_declined": blocks_fully_connected(schema.ActivationFunctionType.NONE, block=16),
         "composite": composite(),
+        "computed_resize": computed_resize(),
+        "computed_transpose_conv": computed_transpose_conv(),
         "loop_without_ranks": loop_without_ranks(),
         "sparse_blocks": sparse_blocks(),
         "signal_delay": signal("Delay", [2, 4], [2, 4], delay_length=5),

@@ -1,5 +1,6 @@
 /* The layers that have other kernels on this processor. */
 #include "ops/arithmetics/litert_xnnpack/layers.h"
+#include "ops/dialects/tflite/shared/computed_shape.h"
 
 /* The matrix products quantize their FP32 input with a kernel of their own. */
 static row_coding matrix_coding(float min, float max)
@@ -16,7 +17,7 @@ static bool is_hybrid_matrix_product(const op_node *node)
 
 static bool takes_layer(const op_node *node)
 {
-    return xnnpack_takes_layer(node) &&
+    return xnnpack_takes_layer(node) && !has_computed_shape(node) &&
            (layer_input_type(node) == DT_U8 || is_hybrid_matrix_product(node));
 }
 

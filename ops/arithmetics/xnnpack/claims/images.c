@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/arithmetics/xnnpack/kernels.h"
+#include "ops/dialects/tflite/shared/computed_shape.h"
 #include "ops/dialects/tflite/shared/resize.h"
 
 enum { FRACTION_BITS = 11 };
@@ -20,6 +21,11 @@ static neighbours find_neighbours(const op_node *node, int axis, int64_t positio
                         (int32_t)nearbyintf(ldexpf(fraction, FRACTION_BITS))};
 }
 
+static bool takes_bilinear(const op_node *node)
+{
+    return xnnpack_takes(node) && !has_computed_shape(node);
+}
+
 static bool prepare_bilinear(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const bilinear_rules rules = {.rounding = ROUND_HALF_UP,
@@ -35,6 +41,6 @@ static bool prepare_mean(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 const op_claim xnnpack_images_claims[] = {
     {"tflite.MEAN", .takes = xnnpack_takes_mean, .prepare = prepare_mean},
-    {"tflite.RESIZE_BILINEAR", .takes = xnnpack_takes, .prepare = prepare_bilinear},
+    {"tflite.RESIZE_BILINEAR", .takes = takes_bilinear, .prepare = prepare_bilinear},
     {0},
 };

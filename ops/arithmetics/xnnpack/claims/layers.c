@@ -1,5 +1,6 @@
 /* The layers with weights, with the two defects of this version. */
 #include "ops/arithmetics/xnnpack/layers.h"
+#include "ops/dialects/tflite/shared/computed_shape.h"
 
 static bool prepare_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
@@ -50,6 +51,11 @@ static bool prepare_fully_connected(op_ctx *ctx, const op_node *node, op_plan *p
     return prepare_layer(ctx, &own, plan);
 }
 
+static bool takes_transposed(const op_node *node)
+{
+    return xnnpack_takes_layer(node) && !has_computed_shape(node);
+}
+
 const op_claim xnnpack_layers_claims[] = {
     {"tflite.BATCH_MATMUL", .takes = is_hybrid_layer, .prepare = prepare_layer},
     {"tflite.CONV_2D", .takes = xnnpack_takes_layer, .prepare = prepare_convolution,
@@ -58,6 +64,6 @@ const op_claim xnnpack_layers_claims[] = {
      .is_not_inherited = true},
     {"tflite.FULLY_CONNECTED", .takes = takes_fully_connected, .prepare = prepare_fully_connected,
      .is_not_inherited = true},
-    {"tflite.TRANSPOSE_CONV", .takes = xnnpack_takes_layer, .prepare = prepare_layer},
+    {"tflite.TRANSPOSE_CONV", .takes = takes_transposed, .prepare = prepare_layer},
     {0},
 };

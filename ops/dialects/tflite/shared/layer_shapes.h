@@ -12,7 +12,7 @@ typedef enum { CONV, DEPTHWISE_CONV, TRANSPOSE_CONV, FULLY_CONNECTED, BATCH_MATM
 typedef struct {
     int padding, fused_activation_function, quantized_bias_type, weights_format;
     int64_t stride_h, stride_w, dilation_h_factor, dilation_w_factor, depth_multiplier;
-    bool keep_num_dims, asymmetric_quantize_inputs, adj_x, adj_y;
+    bool keep_num_dims, asymmetric_quantize_inputs, adj_x, adj_y, has_computed_shape;
 } layer_attrs;
 
 #define QUANTIZED_BIAS_TYPE_ATTR                                                                   \

@@ -4,7 +4,7 @@
 #include "ops/dialects/tflite/shared/layout.h"
 
 typedef struct {
-    bool align_corners, half_pixel_centers;
+    bool align_corners, half_pixel_centers, has_computed_shape;
 } resize_options;
 
 bool tflite_infer_resize(op_ctx *ctx, op_node *node);
@@ -13,7 +13,8 @@ void tflite_propose_resize(op_draft *draft);
 /* The distance in the input between neighbours in the output, on axis 1 or 2. */
 float tflite_resize_step(const op_node *node, int axis);
 
-#define TFLITE_RESIZE                                                                              \
+/* It takes further attributes. */
+#define TFLITE_RESIZE(...)                                                                         \
     .inputs = PORTS({"input", TYPE_T, 0, "[batch, height, width, channels]."},                     \
                     {"size", TYPE_U, PORT_VALUE, "The new height and width."}),                    \
     .types[TYPE_U].accepted = ON_I32,                                                              \
@@ -21,7 +22,8 @@ float tflite_resize_step(const op_node *node, int axis);
                    {ATTR(resize_options, align_corners, ATTR_BOOL), .fallback = "false",           \
                     .doc = "The corner pixels of input and output coincide."},                     \
                    {ATTR(resize_options, half_pixel_centers, ATTR_BOOL), .fallback = "false",      \
-                    .doc = "A pixel lies at its index plus 0.5."}),                                \
+                    .doc = "A pixel lies at its index plus 0.5."},                                 \
+                   ##__VA_ARGS__),                                                                 \
     .propose = tflite_propose_resize
 
 /* The two input positions around an output position, and how far it is from the first. */
