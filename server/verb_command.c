@@ -11,17 +11,18 @@
 #include "server/operands.h"
 #include "server/pb_folder.h"
 #include "server/progress.h"
+#include "server/report_file.h"
 #include "server/resources/machine.h"
 
 #define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
-#define OUTPUT_SUFFIXES ".npy, .npz, .safetensors, .pb, .bin, .txt or .json"
+#define OUTPUT_SUFFIXES ".npy, .npz, .safetensors, .pb, .bin, .txt, .json or .html"
 
 static const char details[] =
     "A word NAME=VALUE gives a tensor's file (.npy, raw or text), an attribute, or a setting:\n"
     "  opserve run PReLU input_x=x.npy weight=w.npy -o y.npy\n"
     "  opserve run LeakyRelu x.npy negative_slope=0.1\n"
     "  opserve compare case.json output=device.bin tolerance=1\n"
-    "  opserve compare original.onnx converted.tflite x.npy\n"
+    "  opserve compare original.onnx converted.tflite x.npy -o report.html\n"
     "  opserve trace case.json index=0,2\n"
     "  opserve extract model.tflite node=3 -o layer.h\n"
     "  opserve extract model.tflite nodes=3-7 -o part.tflite\n"
@@ -138,7 +139,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
             "--format takes only pb, with a folder after -o; a file's name tells its format");
     const bool extracts_file = strcmp(self->name, "extract") == 0 && is_extracted_file(to.path);
     if (!extracts_file && !to.format && to.path && format_of_name(to.path) == FORMAT_UNKNOWN &&
-        !has_suffix(to.path, NAMES(".json")))
+        !has_suffix(to.path, NAMES(".json")) && !is_report_file(to.path))
         return complain("-o %s does not tell the format; end it with " OUTPUT_SUFFIXES, to.path);
 
     arena memory;
@@ -152,6 +153,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
     bool done = read_operands(&api, operands, keys_of(&keys), &c);
     c.wants_binary = false;
     done = done && open_models(&api.op, &c, models, &env);
+    const api_case asked = c;
     progress_start(&progress, self->name, "nodes");
     count_nodes_in(&progress.count);
     if (done && extracts_file)
@@ -160,7 +162,10 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
         done = verb_answer(&api, verb_find(self->name), &c, &reply) || form_explain(&api.op, &c);
     count_nodes_in(NULL);
     progress_stop(&progress);
-    done = done && (extracts_file || deliver(self->name, &reply, &to));
+    if (done && !to.format && is_report_file(to.path))
+        done = write_report_file(&api, self->name, &asked, &reply, to.path);
+    else if (done && !extracts_file)
+        done = deliver(self->name, &reply, &to);
     arena_release(&memory);
     store_close(env.models);
     thread_pool_stop(api.op.team);
