@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from ai_edge_litert import interpreter, schema_py_generated
 
-from . import Answer, litert_arm64, tflite_model
+from . import Answer, litert_arm64, tflite_layers, tflite_model
 from .emulation import ARM64, Emulated
 from .tflite_interpreter import RESOLVERS, as_file, interpret
 
@@ -22,6 +22,7 @@ ON_ARM64 = Emulated(ARM64)
 
 
 def run_on_arm64(kernels, case):
+    kernels = "xnnpack" if tflite_layers.is_mediapipes(case) else kernels
     resolver, description = RESOLVERS[kernels]
     model = as_file(schema_py_generated, case)
     arrays = tflite_model.fed_arrays(case)
