@@ -96,7 +96,7 @@ def test_what_it_cannot_do_it_declines():
 
 
 def test_onnx_s_runner():
-    """Its "real" models are left out, since it may download them."""
+    """Its nine "real" models are left out, since they would double its time."""
     with warnings.catch_warnings(action="ignore"):
         cases = onnx.backend.test.BackendTest(opserve.backend).test_cases
     result = unittest.TestResult()

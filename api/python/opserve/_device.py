@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike
 
 from ._case import Case
 from ._local import has_engine
+from ._notebook import Report
 from ._tensors import Array, Json, as_array
 from ._transport import OpserveError, json_bytes
 
@@ -172,7 +173,7 @@ def bisect(
     progress: bool = False,
     program: File | None = None,
     **keywords: Any,
-) -> Json:
+) -> Report:
     """Finds the first node that the device gets wrong: the reply of compare, `runs` and `part`.
 
     `runner(model, inputs)` gets a model's path and its inputs by name, and gives the outputs by
@@ -186,8 +187,7 @@ def bisect(
         printed = drive(
             "bisect", words, runner, timeout=timeout, progress=progress, program=program
         )
-    reply: Json = json.loads(printed)
-    return reply
+    return Report(json.loads(printed))
 
 
 def check(
