@@ -17,6 +17,7 @@ from sweep import onnxruntime_tools as tools
 
 SUBJECTS = os.environ.get("OPSERVE_SUBJECTS", "resnet18-in-short minilm-in-short assorted").split()
 PAIRS = [(subject, tool) for subject in SUBJECTS for tool in tools.tools_for(subject)]
+ROOM_FOR_A_DUMP = ["--max-body", "1G", "--max-request-memory", "4G"]
 
 
 def tensors_of(path, inputs):
@@ -55,7 +56,8 @@ def test_agrees_with_onnxruntime(subject, tool, tmp_path):
     # Node by node, each on onnxruntime's own inputs: codes are equal, and floats within rounding.
     # In FP16 it does not round between nodes, so there the dump is not what its nodes read.
     runtime = ["arithmetic=onnxruntime"] if tool.endswith("fp16") else []
-    done = cli("compare", path, tmp_path / "in.npz", tmp_path / "theirs.npz", *runtime, "--json")
+    files = path, tmp_path / "in.npz", tmp_path / "theirs.npz"
+    done = cli("compare", *files, *runtime, *ROOM_FOR_A_DUMP, "--json")
     assert done.stdout, done.stderr
     report = json.loads(done.stdout)
     assert report["match"], report["verdict"]
