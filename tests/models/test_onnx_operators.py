@@ -124,6 +124,17 @@ def test_normal_draws_without_a_seed(run):
     np.testing.assert_allclose([drawn.mean(), drawn.std()], [3, 2], 0, 0.03)
 
 
+def test_compare_knows_the_early_dropout_mask_of_onnxruntime(tmp_path):
+    model = one_node("Dropout", [noise(3, 5)], opset=9)
+    model.graph.node[0].output.append("mask")
+    model.graph.output.append(helper.make_empty_tensor_value_info("mask"))
+    onnx.save(model, tmp_path / "m.onnx")
+    y, mask = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {})
+    np.savez(tmp_path / "dump.npz", y=y, mask=mask)
+    done = cli("compare", tmp_path / "m.onnx", tmp_path / "dump.npz", "arithmetic=onnxruntime")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_a_layout_for_one_processor_is_refused_with_the_cure(run):
     model = one_node("ReorderInput", [noise(1, 16, 2, 2)], domain="com.microsoft.nchwc")
     model.opset_import.append(helper.make_opsetid("com.microsoft.nchwc", 1))

@@ -94,6 +94,8 @@ def case_on_onnxruntime(case):
     try:
         return on_onnxruntime(model, feeds)[0]
     except NoKernel:  # it splits only a few datatypes
+        if not attributes.get("keepdims", 1) and np.array_equal(feeds.get("x1"), 1):
+            del model.graph.node[0].input[1]  # The evaluator heeds keepdims only without it.
         return ReferenceEvaluator(model).run(None, feeds)[0]
 
 
@@ -146,6 +148,12 @@ def check_as_test_data(folder, model, feeds):
 
 def constant(name, value):
     return numpy_helper.from_array(np.array(value), name)
+
+
+def test_unbind_as_pytorch_exports_it(tmp_path):
+    node = make_node("SplitToSequence", ["x", "one"], ["rows"], axis=1, keepdims=0)
+    model = make_model([node], {"x": FLOATS}, {"rows": SEQUENCE}, 13, [constant("one", 1)])
+    check_as_test_data(tmp_path, model, {"x": np.arange(6, dtype="f4").reshape(2, 3)})
 
 
 def test_a_model_that_edits_a_sequence(tmp_path):

@@ -39,10 +39,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static void propose(op_draft *draft)
 {
-    if (draft->is_example || rng_one_in(draft->rng, 2))
-        draft->in[0].dtype = DT_OPTIONAL;
-    if (draft->in[0].dtype == DT_OPTIONAL)
-        draft_container(draft, &draft->in[0], draft_item_dtype(draft), 1);
+    draft_optional_input(draft, 1);
     draft->out[0].dtype = DT_NONE;
 }
 

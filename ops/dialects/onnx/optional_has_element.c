@@ -22,10 +22,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 
 static void propose(op_draft *draft)
 {
-    if (draft->is_example || rng_one_in(draft->rng, 2))
-        draft->in[0].dtype = DT_OPTIONAL;
-    if (draft->in[0].dtype == DT_OPTIONAL)
-        draft_container(draft, &draft->in[0], draft_item_dtype(draft), 0);
+    draft_optional_input(draft, 0);
 }
 
 #define ANY_INPUT .inputs = PORTS({"input", TYPE_T, PORT_OPTIONAL})

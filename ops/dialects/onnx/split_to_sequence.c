@@ -53,7 +53,8 @@ static bool count_parts(op_ctx *ctx, const tensor *split, int64_t size, size_t *
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const tensor *in = &node->in[INPUT], *split = &node->in[SPLIT];
-    const bool keeps_axis = ((const attrs *)node->attrs)->keepdims || tensor_is_present(split);
+    const bool keeps_axis =
+        ((const attrs *)node->attrs)->keepdims || lists_sizes(split) || usual_size(split) != 1;
     int axis;
     size_t count = 0;
     if (!resolve_node_axis(ctx, node, &axis) ||
@@ -97,7 +98,9 @@ static void propose(op_draft *draft)
         return;
     }
     split->shape = (shape){0};
-    draft_values(draft, split, 1, (double)size + 1);
+    /* onnxruntime fails on larger parts without keepdims. */
+    const attrs *a = draft_attrs(draft);
+    draft_values(draft, split, 1, a && a->keepdims ? (double)size + 1 : 1);
 }
 
 const op_def onnx_split_to_sequence[] = {
@@ -105,6 +108,8 @@ const op_def onnx_split_to_sequence[] = {
         .name = "SplitToSequence",
         .since = 11,
         .summary = "Cuts a tensor along one axis into a sequence of parts.",
+        .notes = "ONNX ignores keepdims if there is a split. As in onnxruntime, it still counts if "
+                 "split is the scalar 1, which is how PyTorch exports unbind.",
         .verified = ONNX_VERIFIED,
         .meaning = "split_to_sequence",
         .traits = OP_SIZES_OUTPUTS,
@@ -118,7 +123,7 @@ const op_def onnx_split_to_sequence[] = {
         .attrs =
             ATTRS(attrs, {ATTR(attrs, axis, ATTR_INT), .fallback = "0", .doc = "The axis to cut."},
                   {ATTR(attrs, keepdims, ATTR_BOOL), .fallback = "1",
-                   .doc = "Without split, whether the parts keep that axis."}),
+                   .doc = "Whether parts of size 1 keep that axis, unless split is a list."}),
         .infer = infer,
         .prepare = prepare,
         .propose = propose,

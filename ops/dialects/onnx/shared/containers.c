@@ -89,3 +89,13 @@ void draft_position(op_draft *draft, const tensor *sequence, tensor *position)
     position->shape = (shape){0};
     draft_values(draft, position, -count, count > 0 ? count - 1 : 0);
 }
+
+void draft_optional_input(op_draft *draft, size_t least)
+{
+    enum { OPSET_OF_PLAIN_VALUES = 18 };
+    const bool is_early = draft->call.opset != 0 && draft->call.opset < OPSET_OF_PLAIN_VALUES;
+    if (draft->is_example || is_early || rng_one_in(draft->rng, 2))
+        draft->in[0].dtype = DT_OPTIONAL;
+    if (draft->in[0].dtype == DT_OPTIONAL)
+        draft_container(draft, &draft->in[0], draft_item_dtype(draft), least);
+}

@@ -23,6 +23,10 @@ bool copy_to_output(op_ctx *ctx, const op_node *node, const tensor *value);
 /* For op_def.propose. Fills `t`, a sequence or an optional, with at least `least` random items. */
 void draft_container(op_draft *draft, tensor *t, dtype held, size_t least);
 
+/* The first input is an optional with at least `least` items or, where ONNX allows, at times a
+ * plain value. */
+void draft_optional_input(op_draft *draft, size_t least);
+
 /* Makes `position`, if it is present, a valid place in the drafted sequence. */
 void draft_position(op_draft *draft, const tensor *sequence, tensor *position);
 
