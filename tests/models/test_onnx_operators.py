@@ -117,12 +117,6 @@ def test_integers_are_interpolated_as_in_onnxruntime(run, scales, coordinates, d
     np.testing.assert_array_equal(run(model), on_onnxruntime(model), strict=True)
 
 
-def test_a_transposed_convolution_that_states_its_whole_shape(run):
-    arrays = [noise(1, 2, 3, 4), noise(2, 5, 3, 3)]
-    model = one_node("ConvTranspose", arrays, strides=[2, 2], output_shape=[1, 5, 6, 8])
-    np.testing.assert_allclose(run(model), on_onnxruntime(model), 0, 1e-5, strict=True)
-
-
 def test_normal_draws_without_a_seed(run):
     model = one_node("RandomNormal", [], shape=[100000], mean=3.0, scale=2.0)
     drawn = run(model)

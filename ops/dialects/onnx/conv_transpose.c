@@ -22,21 +22,9 @@ static bool full_size(op_ctx *ctx, const op_node *node, const window_axis *a, in
     return true;
 }
 
-/* Some exporters list the batch and the channels first, and onnxruntime passes over them. */
-static int_list stated_sizes(const op_node *node, int rank)
-{
-    enum { LEADING_AXES = 2 };
-    int_list sizes = ((const onnx_conv_attrs *)node->attrs)->output_shape;
-    if (sizes.count == (size_t)rank + LEADING_AXES) {
-        sizes.count -= LEADING_AXES;
-        sizes.values += LEADING_AXES;
-    }
-    return sizes;
-}
-
 static bool resolve_axis(op_ctx *ctx, const op_node *node, window *w, int axis)
 {
-    const int_list wanted = stated_sizes(node, w->rank);
+    int_list wanted = ((const onnx_conv_attrs *)node->attrs)->output_shape;
     window_axis *a = &w->axes[axis];
     a->output = wanted.count > 0 ? wanted.values[axis] : SIZE_UNKNOWN;
     int64_t full = 0;
@@ -67,7 +55,7 @@ static bool describe(op_ctx *ctx, const op_node *node, convolution *conv)
     int rank = conv->window.rank;
     if (rank != RANK_UNKNOWN &&
         (!onnx_check_list(ctx, "output_padding", a->output_padding, rank, rank) ||
-         !onnx_check_list(ctx, "output_shape", stated_sizes(node, rank), rank, rank)))
+         !onnx_check_list(ctx, "output_shape", a->output_shape, rank, rank)))
         return false;
     for (int axis = 0; axis < rank; axis++)
         if (!resolve_axis(ctx, node, &conv->window, axis))
@@ -128,6 +116,5 @@ const op_def onnx_conv_transpose[] = ONNX_VERSIONS(
                .doc = "Added to the end of each spatial axis; 0 if left out."},
               {ATTR(onnx_conv_attrs, output_shape, ATTR_INTS), .optional = true, .min = 1,
                .max = INT32_MAX,
-               .doc = "The output's spatial sizes, or its whole shape; it decides the padding "
-                      "instead of pads."}),
+               .doc = "The output's spatial sizes; it decides the padding instead of pads."}),
     .tolerance = SUM_TOLERANCE, .infer = infer, .prepare = prepare, .propose = propose);
