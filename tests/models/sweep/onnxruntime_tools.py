@@ -208,7 +208,8 @@ QDQ, QOPERATOR = QuantFormat.QDQ, QuantFormat.QOperator
 INT8, UINT8 = QuantType.QInt8, QuantType.QUInt8
 CONTRIB = {"extra_options": {"UseQDQContribOps": True}}
 FOR_ANY = {
-    "dynamic": dynamic(weight_type=UINT8),
+    # An LSTM gets INT8 weights, whatever the type that is asked for.
+    "dynamic": dynamic(weight_type=UINT8, reduce_range=SATURATES),
     "qdq": static(QDQ, INT8, INT8, per_channel=True),
     "qdq-uint8": static(QDQ, UINT8, UINT8),
     "qdq-4-bit": static(QDQ, UINT8, QuantType.QInt4, per_channel=True),
