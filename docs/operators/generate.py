@@ -103,8 +103,10 @@ def runtimes_page(arithmetics: list[Json]) -> str:
         "| Arithmetic | Reproduces | How to tell that it is yours | How it departs from the"
         " reference | Operators |\n|---|---|---|---|--:|",
         *rows,
-        "\n[Where TFLite's runtimes differ](tflite-runtimes.md) has the details, and"
-        " [verification](verification.md) says\nwhich builds were run and which were only read.",
+        "\n[Where TFLite's runtimes differ](tflite-runtimes.md) has the details, as have the pages"
+        " on [CMSIS-NN](cmsis-nn.md) and\n[onnxruntime](onnxruntime.md)."
+        " [How they were checked](checking-runtimes.md) says which builds were run and\nwhich were"
+        " only read.",
     ]
     return "\n".join(lines) + "\n"
 
