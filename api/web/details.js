@@ -2,10 +2,13 @@
 import { breakable, button, code, counted, h } from "./dom.js";
 import { textOf } from "./json.js";
 import { abridged, isNode, titleOf, typeText } from "./outline.js";
-import { rounded } from "./tensor.js";
+import { rounded, textAt } from "./tensor.js";
 
-const MOST_LISTED = 24,
-  LONGEST_SHOWN = 90;
+const MOST_LISTED = 24;
+/** In letters. */
+const LONGEST_SHOWN = 90,
+  LONGEST_FITTED = 500,
+  KEPT_TAIL = 16;
 
 /** @param {string} text It opens to its whole length. */
 export const longText = (text) =>
@@ -18,28 +21,44 @@ export const longText = (text) =>
         code(text),
       );
 
+/** @param {string} name On one line, whose middle goes if there is no room. */
+export function fittedName(name) {
+  const letters = [...abridged(name, LONGEST_FITTED)];
+  return h(
+    "div",
+    { class: "fitted", title: letters.join("") },
+    h("span", {}, letters.slice(0, -KEPT_TAIL).join("")),
+    h("span", {}, letters.slice(-KEPT_TAIL).join("")),
+  );
+}
+
 /** @param {any} value Of an attribute. A tensor comes with its elements only if they are few. */
 const attributeText = (value) =>
   value?.datatype ? [typeText(value), textOf(value.data)].filter(Boolean).join(": ") : textOf(value);
+
+/** @param {number} scale It reads back the same, as the FP32 that a model's file mostly holds. */
+const scaleText = (scale) =>
+  Math.fround(scale) === scale
+    ? textAt({ name: "", datatype: "FP32", shape: [], data: Float32Array.of(scale) }, 0)
+    : String(scale);
 
 /** @param {number | number[]} values One, or one for each channel. */
 function rangeText(values) {
   const all = [values].flat().map(Number);
   const low = all.reduce((a, b) => Math.min(a, b)),
     high = all.reduce((a, b) => Math.max(a, b));
-  // Nine digits name any FP32 scale.
-  return low === high ? rounded(low, 9) : `${rounded(low)} to ${rounded(high)}`;
+  return low === high ? scaleText(low) : `${rounded(low)} to ${rounded(high)}`;
 }
 
 /** @param {Quantization} quantization */
 function quantizationNote({ scale, zero_point, axis }) {
-  const summary = `scale ${rangeText(scale)}, zero point ${rangeText(zero_point)}`;
-  if (!Array.isArray(scale) || scale.length === 1) return h("p", {}, summary);
+  const summary = `${rangeText(scale)}, zero point ${rangeText(zero_point)}`;
+  if (!Array.isArray(scale) || scale.length === 1) return h("p", {}, `scale ${summary}`);
   return h(
     "details",
     {},
     h("summary", {}, `${counted(scale.length, "scale")} on axis ${axis}: ${summary}`),
-    h("p", { class: "channels" }, code(scale.join(", "))),
+    h("p", { class: "channels" }, code(scale.map(scaleText).join(", "))),
   );
 }
 

@@ -1,6 +1,6 @@
 // A verb's reply about a model as panels. The Models view and a saved report both show these.
 import { longText } from "./details.js";
-import { button, code, counted, h, panel, quiet, table } from "./dom.js";
+import { breakable, button, code, counted, h, panel, quiet, table } from "./dom.js";
 import { explorer } from "./explorer.js";
 import { textOf } from "./json.js";
 import { decibels, diffJudgement, dumpJudgement, noJudgement, pairJudgement } from "./marks.js";
@@ -8,6 +8,7 @@ import { abridged } from "./outline.js";
 import { errorsPanel, verdictPanel } from "./verdict.js";
 
 const MOST_NAMED = 12,
+  MOST_CAUSES = 3,
   MOST_RANKED = 10;
 
 /** @param {(string | number)[]} items */
@@ -55,7 +56,8 @@ function diffPanel(diff) {
   const { arithmetics } = diff;
   /** @type {Map<string, Ran>} Arithmetics that lack the same nodes share a sentence. */
   const lacking = new Map();
-  for (const { arithmetic, fallbacks } of [diff, ...arithmetics]) {
+  for (const { arithmetic, fallbacks } of arithmetics) {
+    if (fallbacks.length === 0) continue;
     const nodes = fallbacks.map(({ node }) => node).join();
     const names = [lacking.get(nodes)?.arithmetic, arithmetic].filter(Boolean).map(textOf);
     lacking.set(nodes, { arithmetic: names.join(", "), fallbacks });
@@ -71,7 +73,14 @@ function diffPanel(diff) {
         " Until then, the table counts the elements that each other arithmetic changes.",
     ),
     arithmetics.map(({ arithmetic, refusal }) => refusal && quiet(`${arithmetic}: ${refusal}`)),
-    [...lacking.values()].map(fallbackNote),
+    fallbackNote(diff),
+    lacking.size > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, "Some arithmetics lack nodes"),
+        [...lacking.values()].map(fallbackNote),
+      ),
   );
 }
 
@@ -89,7 +98,7 @@ const rankingPanel = ({ ranking }, goTo) =>
           h("span", { class: "quiet number" }, node),
           button(op, () => goTo(node), { class: "link number" }),
           h("span", { class: "share" }, decibels(Number(sqnr_db))),
-          h("span", { class: "names" }, abridged(name, 60)),
+          h("span", { class: "names" }, breakable(abridged(name, 60))),
         ]),
     ),
   );
@@ -134,20 +143,21 @@ export function findingsView(findings, { actionsOf, onArithmetic } = {}) {
     judgementOf(findings),
     actionsOf,
   );
-  const isVerdict = verb === "compare";
+  const isVerdict = verb === "compare",
+    remarks = isVerdict && !reference && remarksPanel(reply),
+    isUrgent = Boolean(remarks) && reply.fallbacks.length + reply.ignored.length > 0;
+  /** @param {Finding} cause */
+  const adopter = ({ arithmetic }) =>
+    typeof arithmetic === "string" && onArithmetic ? () => onArithmetic(arithmetic) : false;
   return [
-    isVerdict &&
-      verdictPanel(
-        reply,
-        ({ arithmetic }) =>
-          typeof arithmetic === "string" && onArithmetic ? () => onArithmetic(arithmetic) : false,
-      ),
-    isVerdict && !reference && remarksPanel(reply),
+    isVerdict && verdictPanel(reply, adopter, MOST_CAUSES),
+    isUrgent && remarks,
     verb === "diff" && diffPanel(reply),
     [reference, subject].map((side) => side && unsupportedPanel(side.model)),
     chart,
     graphs,
     isVerdict && reference && rankingPanel(reply, goTo),
+    !isUrgent && remarks,
     table,
   ];
 }

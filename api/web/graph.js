@@ -1,11 +1,12 @@
 // One graph, drawn. Only what lies near the window is in the document, whatever the model's size.
 import { placeInColumns } from "./columns.js";
+import { fittedName } from "./details.js";
 import { button, fill, h, svg } from "./dom.js";
 import { layered } from "./layers.js";
 import { abridged, isNode, mainName, mainTensor, shortOp, titleOf, typeText } from "./outline.js";
 
 /** In pixels, before zooming. */
-const BOX = { width: 196, height: 52, pitch: 80, margin: 28, letters: 27 };
+const BOX = { width: 196, height: 52, pitch: 80, margin: 28 };
 const ZOOM = { least: 0.1, most: 2, step: 1.3, readable: 0.4, leastToFit: 0.8 };
 /** A press that moves fewer pixels is a click. */
 const LEAST_DRAG = 4;
@@ -51,10 +52,10 @@ function boxOf({ vertices, distant, senders }, place, mark) {
       role: "option",
       "data-vertex": place.source,
       "aria-label": [titleOf(vertex), mark?.label].filter(Boolean).join(", "),
-      title: [titleOf(vertex), abridged(name, 300), type, mark?.label].filter(Boolean).join("\n"),
+      title: [titleOf(vertex), type, mark?.label].filter(Boolean).join("\n"),
     },
     h("p", {}, h("b", {}, shortOp(vertex)), h("span", {}, vertex.node)),
-    h("p", {}, h("span", {}, abridged(name, BOX.letters))),
+    fittedName(name),
     h("p", {}, h("span", {}, type), h("span", {}, mark?.figure)),
     far.length > 0 && h("small", { class: "from" }, abridged(`from ${far.join(", ")}`, 18)),
     senders.has(place.source) && h("small", { class: "onward" }, "and far below"),

@@ -1,6 +1,6 @@
 // What a verb's reply says of each node: its colour, its cells in the table, its points in the chart.
+import { fittedName } from "./details.js";
 import { h } from "./dom.js";
-import { abridged } from "./outline.js";
 import { rounded } from "./tensor.js";
 
 /** @type {Record<string, string>} */
@@ -204,7 +204,7 @@ export function pairJudgement({ pairs, ranking, first_mismatch: first }) {
         own.map(({ sqnr_db }) => numberCell(decibels(numberOf(sqnr_db)))),
         own.map(({ own_sqnr_db }) => numberCell(decibels(numberOf(own_sqnr_db)))),
         own.map(({ cosine }) => cosineCell(cosine)),
-        own.map(({ reference }) => h("div", { class: "names" }, abridged(reference, 40))),
+        own.map(({ reference }) => fittedName(reference)),
       ];
     },
     series: [

@@ -1,8 +1,9 @@
 // A model's nodes in order, each with its error, a page at a time.
-import { breakable, button, code, counted, fill, h, panel, quiet, refill, table } from "./dom.js";
-import { abridged } from "./outline.js";
+import { fittedName } from "./details.js";
+import { button, counted, fill, h, panel, quiet, refill, table } from "./dom.js";
 
-const ROWS_A_PAGE = 50;
+const ROWS_A_PAGE = 50,
+  MOST_OUTPUTS = 8;
 
 /**
  * @param {Outline} outline
@@ -22,27 +23,20 @@ export function nodesPanel({ model, nodes }, { headings, cellsOf, first }, onCho
   /** @param {Vertex} vertex */
   function rowOf(vertex) {
     const node = Number(vertex.node),
-      cells = cellsOf(node),
-      written = vertex.outputs.map(({ name }) => name).join(", ");
+      cells = cellsOf(node);
     return h(
       "tr",
       { class: node === first && "first", "aria-current": vertex === chosen && "true" },
       h("td", { class: "quiet number" }, node),
       h(
         "td",
-        {},
-        h(
-          "button",
-          {
-            type: "button",
-            class: "link",
-            "aria-label": `Show node ${node}, ${vertex.op}`,
-            onclick: () => onChoice(vertex),
-          },
-          code(vertex.op),
-        ),
+        { class: "subject" },
+        button(vertex.op, () => onChoice(vertex), {
+          class: "link number",
+          "aria-label": `Show node ${node}, ${vertex.op}`,
+        }),
+        vertex.outputs.slice(0, MOST_OUTPUTS).map(({ name }) => fittedName(name)),
       ),
-      h("td", { class: "names", title: abridged(written, 1000) }, breakable(abridged(written, 60))),
       headings.map((heading, column) => h("td", { "data-heading": heading }, cells[column])),
       actionsOf && h("td", {}, actionsOf(node, `node ${node}`)),
     );
@@ -65,7 +59,7 @@ export function nodesPanel({ model, nodes }, { headings, cellsOf, first }, onCho
       listed.length === 0
         ? quiet("No node fits the search.")
         : table(
-            ["#", "Operator", "Writes", ...headings, ...(actionsOf ? [""] : [])],
+            ["#", "Operator, and what it writes", ...headings, ...(actionsOf ? [""] : [])],
             listed.slice(start, end).map(rowOf),
           ),
     );

@@ -16,8 +16,9 @@ export const toleranceText = (tolerance) =>
  * @param {Diagnosis} diagnosis
  * @param {(cause: Finding) => (() => void) | false} adopter Gives what makes the cause part of the
  * case, if that can be done.
+ * @param {number} mostShown Further causes wait for a click.
  */
-export function verdictPanel(diagnosis, adopter) {
+export function verdictPanel(diagnosis, adopter, mostShown = Infinity) {
   const { match, verdict, notes, causes, also_fits, near_misses, next_step } = diagnosis;
   /** @param {Finding} finding */
   const item = (finding) => {
@@ -47,7 +48,8 @@ export function verdictPanel(diagnosis, adopter) {
     { class: `panel verdict ${match ? "good" : "bad"}`, "aria-label": "Verdict" },
     h("h2", { role: "status" }, verdict),
     notes?.map(quiet),
-    causes.length > 0 && h("ul", {}, causes.map(item)),
+    causes.length > 0 && h("ul", {}, causes.slice(0, mostShown).map(item)),
+    more("More causes that fit", causes.slice(mostShown)),
     more(causes.length > 0 ? "These reproduce it too" : "Possible causes", also_fits),
     more("These come close, but do not fit", near_misses),
     next_step && h("p", {}, next_step),

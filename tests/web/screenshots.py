@@ -1,8 +1,11 @@
-"""Saves each view in light and dark: screenshots.py FOLDER. docs/web.png is from try-light.png."""
+"""Saves each view in light and dark: screenshots.py FOLDER.
+
+docs/web.png is from try-light.png, and docs/web-models.png from two-models-light.png.
+"""
 
 import sys
 
-from driver import Tab, example_files, launch
+from driver import PAIR_SAMPLE, Tab, example_files, launch
 from harness import Server
 from playwright.sync_api import sync_playwright
 
@@ -30,6 +33,12 @@ with Server() as server, sync_playwright() as playwright:
     tab.press("Open node 0")
     tab.panel("Trace").wait_for()
     shoot(tab, "compare")
+    tab.view("Models")
+    tab.press("Clear")
+    tab.press(PAIR_SAMPLE)
+    tab.box("0 Conv, to blame", "Graph of B").wait_for()
+    tab.page.mouse.move(0, 0)
+    shoot(tab, "two-models")
     tab.page.set_viewport_size({"width": 380, "height": 1700})
     tab.open("try/onnx.Gelu")
     shoot(tab, "narrow")
