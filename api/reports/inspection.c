@@ -4,6 +4,13 @@
 #include "api/reports/model.h"
 #include "ops/graph/trial.h"
 
+/* Such as a shape, an axis, or the scale of ONNX's QuantizeLinear. */
+static bool is_short_constant(const tensor *t)
+{
+    return t->is_weight && t->data && !tensor_is_container(t) && t->dtype != DT_BYTES &&
+           tensor_count(t) <= MAX_RANK;
+}
+
 static json_t *tensor_json(api_reply *reply, const graph *g, size_t index)
 {
     const graph_tensor *t = &g->tensors[index];
@@ -15,6 +22,8 @@ static json_t *tensor_json(api_reply *reply, const graph *g, size_t index)
         json_object_set_new(object, "datatype", json_null());
     json_object_set_new(object, "index", json_integer((json_int_t)number));
     json_object_set_new(object, "constant", json_boolean(t->tensor.is_weight));
+    if (is_short_constant(&t->tensor))
+        json_object_set_new(object, "values", reply_values(reply, &t->tensor));
     if (t->producer != NOWHERE)
         json_object_set_new(object, "node", json_integer((json_int_t)node_number(g, t->producer)));
     if (t->signature_name)

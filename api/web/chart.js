@@ -27,7 +27,8 @@ function plotOf({ points, isSqnr }, lastNode, width) {
     true,
   );
   /** @param {number} value */
-  const yOf = (value) => (value === Infinity ? MARGIN.top : value === -Infinity ? bottom : y(value));
+  const yOf = (value) =>
+    value === Infinity ? MARGIN.top : value === -Infinity ? bottom : y(value);
   const dotWidth = Math.max(3, Math.min(8, width / points.length));
   // The worst are drawn last, so that they lie on top.
   const dots = [...new Set(points.map(({ tone }) => tone))]

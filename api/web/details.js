@@ -34,7 +34,9 @@ export function fittedName(name) {
 
 /** @param {any} value Of an attribute. A tensor comes with its elements only if they are few. */
 const attributeText = (value) =>
-  value?.datatype ? [typeText(value), textOf(value.data)].filter(Boolean).join(": ") : textOf(value);
+  value?.datatype
+    ? [typeText(value), textOf(value.data)].filter(Boolean).join(": ")
+    : textOf(value);
 
 /** @param {number} scale It reads back the same, as the FP32 that a model's file mostly holds. */
 const scaleText = (scale) =>
@@ -93,6 +95,7 @@ export function detailsOf(vertex, outline, figures, actions, onChoice) {
         h("p", {}, [typeText(tensor), tensor.constant && "constant"].filter(Boolean).join(", ")),
         tensor.quantization && quantizationNote(tensor.quantization),
       ),
+      tensor.values && h("p", {}, code(`= ${tensor.values.map(textOf).join(", ")}`)),
       links,
     );
   };
@@ -113,7 +116,11 @@ export function detailsOf(vertex, outline, figures, actions, onChoice) {
     problem && h("p", { class: "warn" }, problem),
     figures.length > 0 && facts(figures),
     actions,
-    part("Attributes", settings, facts(settings.map(([key, is]) => [key, longText(attributeText(is))]))),
+    part(
+      "Attributes",
+      settings,
+      facts(settings.map(([key, is]) => [key, longText(attributeText(is))])),
+    ),
     part(
       "Calls",
       called,
@@ -124,11 +131,7 @@ export function detailsOf(vertex, outline, figures, actions, onChoice) {
       inputs,
       firstOf(inputs, (input, position) => {
         const source = reads[position];
-        const values = source?.op === "onnx.Constant" && source.attributes?.value?.data;
-        return tensorItem(input, [
-          source && link(`from ${titleOf(source)}`, source),
-          values && code(abridged(textOf(values), LONGEST_SHOWN)),
-        ]);
+        return tensorItem(input, source && link(`from ${titleOf(source)}`, source));
       }),
     ),
     part(

@@ -104,7 +104,10 @@ function searchBar(outlines, onFound, onChoice) {
     onFound(query ? new Set(found) : null);
     move((at = 0));
   });
-  box.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && move(shiftKey ? -1 : 1));
+  box.addEventListener(
+    "keydown",
+    ({ key, shiftKey }) => key === "Enter" && move(shiftKey ? -1 : 1),
+  );
   return h("div", { class: "finder" }, count, steps, box);
 }
 

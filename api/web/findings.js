@@ -91,7 +91,7 @@ const rankingPanel = ({ ranking }, goTo) =>
     "Noisiest layers",
     quiet("Each on its own inputs"),
     table(
-      ["#", "Operator", "Noise added", "Writes"],
+      ["#", "Operator", "SQNR", "Writes"],
       ranking
         .slice(0, MOST_RANKED)
         .map(({ node, op, sqnr_db, name }) => [

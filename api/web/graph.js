@@ -6,7 +6,7 @@ import { layered } from "./layers.js";
 import { abridged, isNode, mainName, mainTensor, shortOp, titleOf, typeText } from "./outline.js";
 
 /** In pixels, before zooming. */
-const BOX = { width: 196, height: 52, pitch: 80, margin: 28 };
+const BOX = { width: 196, height: 52, pitch: 80, margin: 40 };
 const ZOOM = { least: 0.1, most: 2, step: 1.3, readable: 0.4, leastToFit: 0.8 };
 /** A press that moves fewer pixels is a click. */
 const LEAST_DRAG = 4;
@@ -21,7 +21,9 @@ const isFolded = ({ op, feeds, problem }, mark) =>
 
 /** @param {Graph} graph @param {Map<number, Mark>} marks */
 function drawingOf(graph, marks) {
-  const vertices = graph.vertices.filter((vertex) => !isFolded(vertex, marks.get(vertex.node ?? -1)));
+  const vertices = graph.vertices.filter(
+    (vertex) => !isFolded(vertex, marks.get(vertex.node ?? -1)),
+  );
   /** @type {Map<Vertex | undefined, number>} */
   const numbers = new Map(vertices.map((vertex, number) => [vertex, number]));
   const sources = vertices.map(({ reads }) =>

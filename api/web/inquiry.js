@@ -64,7 +64,9 @@ function nodeActions({ request, supplied, subject, onOpen }, { reply }) {
     const written = first?.node === node && first.judged_as ? [first.tensor] : own;
     await onOpen(
       await call("extract", request({ node, ...BINARY_REPLY })),
-      await Promise.all(written.map((name) => supplied.get(sentAs.get(name ?? "") ?? name ?? "")?.())),
+      await Promise.all(
+        written.map((name) => supplied.get(sentAs.get(name ?? "") ?? name ?? "")?.()),
+      ),
     );
   }
   return (node, called) => {
@@ -99,7 +101,9 @@ function verbFor({ subject, reference, supplied, settings }) {
 
 /** @param {Inquiry} inquiry */
 function inputsWanted({ subject, supplied, onSeed }) {
-  const missing = subject.model.inputs.map(({ name }) => name).filter((name) => !supplied.has(name));
+  const missing = subject.model.inputs
+    .map(({ name }) => name)
+    .filter((name) => !supplied.has(name));
   return panel(
     "Inputs wanted",
     button("Draw them at random", onSeed),
@@ -110,7 +114,8 @@ function inputsWanted({ subject, supplied, onSeed }) {
 /** @param {Inquiry} inquiry @param {Error & {where?: string}} refusal */
 function refusalNote({ supplied, choice }, refusal) {
   // A question starts with the name that it is about, of which it may quote only the start.
-  const start = refusal.where === "/dump_names" && refusal.message.match(/^'(.*?)(\.\.\.)?' may be/);
+  const start =
+    refusal.where === "/dump_names" && refusal.message.match(/^'(.*?)(\.\.\.)?' may be/);
   const asked = [...supplied.keys()].filter(
     (name) => start && (start[2] ? name.startsWith(start[1]) : name === start[1]),
   );

@@ -17,6 +17,7 @@ const SQNR = { strong: 20, middling: 40, agreeing: 80 };
 /** From the worst. @type {Record<string, string>} */
 export const TONES = {
   wrong: "wrong on its own inputs",
+  suspect: "not given, and the error may have begun here",
   "off-3": `off, under ${SQNR.strong} dB`,
   "off-2": `off, ${SQNR.strong} to ${SQNR.middling} dB`,
   "off-1": `off, over ${SQNR.middling} dB`,
@@ -29,7 +30,8 @@ export const TONES = {
 const numberOf = (value) => (value === null || value === undefined ? NaN : Number(value));
 
 /** @param {number} sqnr */
-const shadeOf = (sqnr) => (sqnr >= SQNR.middling ? "off-1" : sqnr >= SQNR.strong ? "off-2" : "off-3");
+const shadeOf = (sqnr) =>
+  sqnr >= SQNR.middling ? "off-1" : sqnr >= SQNR.strong ? "off-2" : "off-3";
 
 /** @param {number} sqnr */
 export const decibels = (sqnr) =>
@@ -132,16 +134,18 @@ export function dumpJudgement({ outputs, first_mismatch: first }) {
   const marks = worstMarks(rows, markOf),
     series = seriesMaker(outputs, markOf);
   const fused = { tone: "wrong", label: "one kernel with its quantizer", figure: "" };
+  const suspect = { tone: "suspect", label: "may be at fault", figure: "" };
   if (first && !marks.has(first.node)) marks.set(first.node, fused);
+  for (const node of first?.unchecked_nodes ?? []) if (!marks.has(node)) marks.set(node, suspect);
   return {
     marks,
     first: first?.node,
     measured: outputs.map(({ tensor, datatype, shape }) => ({ name: tensor, datatype, shape })),
     headings: ["Error", "Mismatches", "Largest", "SQNR", "Cosine"],
     cellsOf(node) {
-      const own = rows.get(node);
-      if (!own)
-        return [node === first?.node ? badge(fused) : h("span", { class: "quiet" }, "not given")];
+      const own = rows.get(node),
+        mark = marks.get(node);
+      if (!own) return [mark ? badge(mark) : h("span", { class: "quiet" }, "not given")];
       return [
         own.map((row) => badge(markOf(row), row.read_as)),
         own.map(shareCell),
@@ -171,7 +175,11 @@ export function pairJudgement({ pairs, ranking, first_mismatch: first }) {
     const sqnr = numberOf(sqnr_db),
       figure = decibels(sqnr);
     if (error === "new")
-      return { tone: "wrong", label: name === first?.tensor ? "first departure" : "departs", figure };
+      return {
+        tone: "wrong",
+        label: name === first?.tensor ? "first departure" : "departs",
+        figure,
+      };
     if (!(sqnr < SQNR.agreeing)) return { tone: "right", label: "match", figure };
     return { tone: shadeOf(sqnr), label: first ? "inherited" : "rounding", figure };
   }
@@ -210,7 +218,7 @@ export function pairJudgement({ pairs, ranking, first_mismatch: first }) {
     series: [
       series("SQNR, dB", (pair) => pair.sqnr_db, true),
       series("Own SQNR, dB", (pair) => pair.own_sqnr_db, true),
-      added("Noise added, dB", (layer) => layer.sqnr_db, true),
+      added("SQNR of each layer alone, dB", (layer) => layer.sqnr_db, true),
       series("Cosine", (pair) => pair.cosine),
     ],
   };

@@ -140,7 +140,11 @@ function tensorChoice(model, name, label) {
 
 /** @param {number} bytes */
 const sizeText = (bytes) =>
-  bytes < 1e4 ? `${bytes} B` : bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  bytes < 1e4
+    ? `${bytes} B`
+    : bytes < 1e6
+      ? `${Math.round(bytes / 1e3)} kB`
+      : `${(bytes / 1e6).toFixed(1)} MB`;
 
 /** @param {File} file @param {() => void} remove */
 const fileRow = (file, remove) =>
@@ -203,7 +207,10 @@ function sourceFields(role, label) {
   return [
     source instanceof File && fileRow(source, () => choose("")),
     view.loaded.length > 0 &&
-      field(label, select([["", "none"], ...view.loaded], source instanceof File ? "" : source, choose)),
+      field(
+        label,
+        select([["", "none"], ...view.loaded], source instanceof File ? "" : source, choose),
+      ),
   ];
 }
 
@@ -280,15 +287,16 @@ function showForm() {
         textField("seed for missing inputs", work, "seed"),
       ),
     ),
-    source && panel(
-      "Tolerance",
-      quiet("Empty allows honest rounding"),
-      h(
-        "div",
-        { class: "fields narrow" },
-        Object.keys(tolerance).map((key) => textField(key, tolerance, key)),
+    source &&
+      panel(
+        "Tolerance",
+        quiet("Empty allows honest rounding"),
+        h(
+          "div",
+          { class: "fields narrow" },
+          Object.keys(tolerance).map((key) => textField(key, tolerance, key)),
+        ),
       ),
-    ),
   );
 }
 
@@ -385,7 +393,8 @@ function refresh(delay = 0) {
 }
 
 /** @param {Partial<typeof work>} models The user's own, which end a sample. */
-const takeModels = (models) => change({ ...(work.isSample && emptyWork()), answers: [], ...models });
+const takeModels = (models) =>
+  change({ ...(work.isSample && emptyWork()), answers: [], ...models });
 
 /** @param {File[]} files Of two models, the larger is taken for the original. */
 export function addModelFiles(files) {

@@ -35,6 +35,8 @@ function graphOf(described, title, known) {
     })),
     ...described.outputs.map(({ index }) => vertex("output", [index], [])),
   ];
+  for (const { op, attributes, outputs } of graph.vertices)
+    if (op === "onnx.Constant" && outputs[0]) outputs[0].values ??= attributes?.value?.data;
   connect(graph.vertices);
   return graph;
 }

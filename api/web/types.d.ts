@@ -138,6 +138,7 @@ interface ModelNode {
 interface ModelTensor extends Described {
   index: number;
   constant: boolean;
+  values?: Value[];
 }
 interface ModelGraph {
   /** These two are a subgraph's. */
@@ -174,7 +175,12 @@ interface ModelDiff extends Ran {
   arithmetics: (Ran & { arithmetic: string; nodes: NodeComparison[]; refusal?: string })[];
 }
 interface ModelVerdict extends Diagnosis, Ran {
-  first_mismatch: { node: number; tensor: string; judged_as?: string } | null;
+  first_mismatch: {
+    node: number;
+    tensor: string;
+    judged_as?: string;
+    unchecked_nodes: number[];
+  } | null;
   outputs: NodeComparison[];
   matched: Record<string, string>;
   ignored: string[];

@@ -130,7 +130,11 @@ async function showExample(draft, datatype) {
   }
   if (bench.draft !== draft) return;
   // Back leads to the draft that the example replaces.
-  history.pushState(history.state, "", `#${bench.isComparing ? "compare" : "try"}/${operator.name}`);
+  history.pushState(
+    history.state,
+    "",
+    `#${bench.isComparing ? "compare" : "try"}/${operator.name}`,
+  );
   showDraft(draftOf(operator, withoutAnswer(example)));
 }
 

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from chain_models import chain_model
 from driver import DUMP_SAMPLE, EXAMPLES, PAIR_SAMPLE, ROOT, example_files
 from forms import saved
 from graph_models import dump_of, graph_model, residual_nodes
@@ -191,3 +192,19 @@ def test_a_loops_body_is_a_graph_of_its_own(tab):
     tab.details().get_by_role("button", name="subgraph 1").click()
     expect(tab.page.get_by_label("Subgraph")).to_have_value("1")
     expect(tab.page.get_by_role("option", name=re.compile(r"^\d+ LESS"))).to_be_visible()
+
+
+def test_a_short_constant_shows_its_values(tab):
+    tab.open("models")
+    tab.drop({"m.onnx": chain_model("Mul", ["x", "y"], [0.1, -2])})
+    tab.box("0 Mul").click()
+    expect(tab.details()).to_contain_text("FP32 [2], constant= 0.1, -2")
+
+
+def test_nodes_before_a_distant_mismatch_are_suspects(tab):
+    nodes = residual_nodes(4, "t{}".format)
+    dump = {name: dump_of(nodes, halved=1)[name] for name in ("x", "t0", "t2")}
+    tab.open("models")
+    tab.drop({"m.onnx": graph_model(nodes), "dump.npz": saved(np.savez, **dump)})
+    for label in "0 Neg, match", "1 Neg, may be at fault", "2 Neg, first mismatch", "3 Max":
+        expect(tab.box(label)).to_be_visible()
