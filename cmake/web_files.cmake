@@ -55,6 +55,7 @@ foreach(path ${paths})
     endif()
     string(LENGTH "${bytes}" digits)
     string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
-    file(APPEND ${output} "{\"${name}\", \"${media_type${suffix}}\", {\"${bytes}\", ${digits} / 2}},\n")
+    file(APPEND ${output}
+         "{\"${name}\", \"${media_type${suffix}}\", {\"${bytes}\", ${digits} / 2}},\n")
 endforeach()
 file(APPEND ${output} "{0}};\n")

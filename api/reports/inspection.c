@@ -57,7 +57,8 @@ static json_t *indexes_json(const graph *g, const size_t *indexes, size_t count)
     json_t *list = json_array();
     for (const size_t *t = indexes; t < indexes + count; t++)
         json_array_append_new(
-            list, *t == NOWHERE ? json_null() : json_integer((json_int_t)(g->first_tensor + *t)));
+            list, *t == NOWHERE ? json_null()
+                                : json_integer((json_int_t)g->first_tensor + (json_int_t)*t));
     return list;
 }
 

@@ -1,4 +1,4 @@
-// What a verb's reply says of each node: its colour, its cells in the table, its points in the chart.
+// What a verb's reply says of each node: its colour, its cells in the table and its chart points.
 import { fittedName } from "./details.js";
 import { h } from "./dom.js";
 import { rounded } from "./tensor.js";

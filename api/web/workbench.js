@@ -39,9 +39,20 @@ export async function keptDraft(id, signal) {
   return kept ? { ...kept, operator: await operatorNamed(kept.operator, signal) } : null;
 }
 
+let lastRemembered = 0;
+
+/** @param {Draft} draft Once it is edited, the address no longer holds the case of its link. */
+function remember(draft) {
+  const [view, name, linkedCase] = location.hash.split("/");
+  if (linkedCase && draft.id === lastRemembered)
+    history.replaceState(history.state, "", `${view}/${name}`);
+  lastRemembered = draft.id;
+  keep(draft.id, { ...draft, operator: draft.operator.name });
+}
+
 /** @param {Draft} draft @param {number} delay */
 async function run(draft, delay) {
-  keep(draft.id, { ...draft, operator: draft.operator.name });
+  remember(draft);
   const signal = nextRun(),
     form = byId("editor"),
     readings = byId("readings");

@@ -56,7 +56,7 @@ def test_an_edit_to_a_link_outlives_a_reload_and_leaves_the_link_alone(tab):
     tab.page.get_by_label("alpha").fill("0.75")
     tab.page.reload()
     expect(tab.page.get_by_label("alpha")).to_have_value("0.75")
-    tab.page.goto("about:blank")
+    assert tab.page.url.endswith("/#try/tflite.LEAKY_RELU")
     tab.page.goto(link)
     expect(tab.page.get_by_label("alpha")).to_have_value("0.2")
 
