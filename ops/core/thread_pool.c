@@ -42,15 +42,27 @@ static long long nanoseconds(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+/* A look takes under a nanosecond, and giving up the core about a microsecond. */
+enum { LOOKS_BETWEEN_YIELDS = 4000 };
+
+static bool is_seen_soon(const atomic_size_t *count, bool as_zero)
+{
+    for (int i = 0; i < LOOKS_BETWEEN_YIELDS; i++)
+        if ((*count == 0) == as_zero)
+            return true;
+    return false;
+}
+
 /* Returns once a count has become zero or has ceased to be, or after a while. Meanwhile any other
  * thread may have the core. */
 static void watch(const atomic_size_t *count, bool until_zero)
 {
-    if ((*count == 0) == until_zero)
+    if (is_seen_soon(count, until_zero))
         return;
     long long end = nanoseconds() + WATCH_NANOSECONDS;
-    while ((*count == 0) != until_zero && nanoseconds() < end)
+    do
         sched_yield();
+    while (!is_seen_soon(count, until_zero) && nanoseconds() < end);
 }
 
 static offer *open_offer(thread_pool *pool)

@@ -1,5 +1,6 @@
 #include "ops/families/strided.h"
 
+#include "ops/families/border.h"
 #include "ops/families/in_place.h"
 #include "ops/kernels/copy.h"
 
@@ -209,4 +210,36 @@ bool strided_may_overwrite(const op_node *node, const op_plan *plan, size_t inpu
 {
     return plan->execute == execute && ((const move_list *)plan->state)->is_plain_copy &&
            input == 0 && tensor_bytes(&node->in[0]) == tensor_bytes(&node->out[0]);
+}
+
+static bool repeats_one_element(const strided_move *move, const void *element)
+{
+    for (int axis = 0; axis < move->extent.rank; axis++)
+        if (move->steps[axis] != 0)
+            return false;
+    return move->constant == element && move->offset == 0;
+}
+
+static bool copies_first_input(const op_node *node, const strided_move *move)
+{
+    const strided_move whole = move_whole(&node->in[0].shape);
+    for (int axis = 0; axis < whole.extent.rank; axis++)
+        if (move->steps[axis] != whole.steps[axis])
+            return false;
+    return !move->constant && move->input == 0 && move->offset == 0 &&
+           shape_equal(&move->extent, &whole.extent);
+}
+
+bool strided_border(const op_node *node, const op_plan *plan, border *b)
+{
+    const move_list *list = plan->state;
+    if (plan->execute != execute || list->count < 2 || node->output_count != 1 ||
+        !list->moves->constant || node->input_count == 0 || tensor_count(&node->in[0]) == 0)
+        return false;
+    const strided_move *centre = &list->moves[list->count - 1];
+    *b = (border){&node->in[0].shape, centre->origin, list->moves->constant};
+    for (const strided_move *move = list->moves; move < centre; move++)
+        if (!repeats_one_element(move, b->filler))
+            return false;
+    return node->in[0].dtype == node->out[0].dtype && copies_first_input(node, centre);
 }

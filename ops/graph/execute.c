@@ -93,7 +93,8 @@ static void give_back_finished(execution *e, size_t index)
 {
     const graph_node *node = &e->plan->graph->nodes[index];
     for (size_t i = 0; !e->request->keeps_all && i < node->input_count + node->output_count; i++) {
-        size_t t = i < node->input_count ? node->inputs[i] : node->outputs[i - node->input_count];
+        size_t t =
+            i < node->input_count ? input_of(e, index, i) : node->outputs[i - node->input_count];
         if (t != NOWHERE && !e->request->wanted[t] &&
             (e->last_reader[t] == index || e->last_reader[t] == NOWHERE))
             pool_give_back(&e->buffers, t);
@@ -155,15 +156,16 @@ static void rehearse(execution *e)
 }
 
 /* Makes a prepared step's node a copy, with this run's inputs. */
-static bool borrow_node(execution *e, const graph_node *own, op_node *node)
+static bool borrow_node(execution *e, size_t index, op_node *node)
 {
+    const graph_node *own = &e->plan->graph->nodes[index];
     size_t ports = port_count(node->def->outputs);
     size_t outputs = node->output_count > ports ? node->output_count : ports;
     node->in = ctx_copy(e->ctx, node->in, node->input_count * sizeof(tensor));
     node->out = ctx_copy(e->ctx, node->out, outputs * sizeof(tensor));
     for (size_t i = 0; node->in && i < own->input_count - own->capture_count; i++)
         if (own->inputs[i] != NOWHERE)
-            node->in[i].data = e->result->read[own->inputs[i]].data;
+            node->in[i].data = e->result->read[input_of(e, index, i)].data;
     return node->in && node->out;
 }
 
@@ -187,8 +189,8 @@ static bool execute_into_buffers(execution *e, size_t index, graph_step *step)
     if (!place_outputs(e, &e->plan->graph->nodes[index], &step->node))
         return false;
     scratch_enter(e->ctx, &e->scratch);
-    bool done =
-        fit_to_layouts(e, index, &step->plan) && node_execute(e->ctx, &step->node, &step->plan);
+    bool done = fit_to_border(e, index, &step->plan) && fit_to_layouts(e, index, &step->plan) &&
+                node_execute(e->ctx, &step->node, &step->plan);
     scratch_leave(e->ctx, &e->scratch);
     return done;
 }
@@ -223,7 +225,7 @@ static bool run_late_step(execution *e, size_t index, side_arena *side, graph_st
     side_enter(ctx, side);
     bool done = late_step(ctx, e->plan, index, e->result->read, step) &&
                 ctx_check_work(ctx, e->session->work += step->node.work) &&
-                borrow_node(e, own, &step->node);
+                borrow_node(e, index, &step->node);
     bool is_plain = done && !node_uses_session(own) && !(step->node.def->traits & OP_SIZES_OUTPUTS);
     done = done && (is_plain || execute_freely(e, index, step));
     side_leave(ctx, side);
@@ -237,7 +239,7 @@ static bool run_step(execution *e, size_t index)
     graph_step step = e->plan->steps[index];
     side_arena side = {0};
     bool done = step.kind == STEP_READY
-                    ? borrow_node(e, own, &step.node) && execute_into_buffers(e, index, &step)
+                    ? borrow_node(e, index, &step.node) && execute_into_buffers(e, index, &step)
                     : run_late_step(e, index, &side, &step);
     if (done) {
         publish_outputs(own, &step.node, e->result->values);
@@ -318,10 +320,12 @@ bool graph_execute_in(op_ctx *ctx, graph_session *session, const graph_plan *pla
                    result,
                    .is_needed = ctx_copy(ctx, request->wanted, g->tensor_count * sizeof(bool)),
                    .executes = ctx_zeroed(ctx, g->node_count, sizeof(bool)),
-                   .last_reader = ctx_alloc(ctx, g->tensor_count, sizeof(size_t))};
+                   .last_reader = ctx_alloc(ctx, g->tensor_count, sizeof(size_t)),
+                   .replacements = ctx_alloc(ctx, g->node_count, sizeof(size_t))};
     if (!pool_start(ctx, &e.buffers, g->tensor_count) || !ctx_check_memory(ctx))
         return false;
     find_needed(&e);
+    absorb_borders(&e);
     const node_refusal *refusals = plan->module->refusals;
     if ((refusals && !graph_check_support(ctx, g, refusals, result->ran)) ||
         !ctx_check_work(ctx, session->work) || !choose_layouts(&e))

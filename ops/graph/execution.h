@@ -11,10 +11,11 @@ typedef struct {
     const graph_plan *plan;
     const run_request *request;
     graph_result *result;
-    bool *is_needed;     /* by tensor: it is wanted, or leads to one that is */
-    bool *executes;      /* by node: it is needed, and the plan does not hold what it gives */
-    size_t *last_reader; /* by tensor; NOWHERE if no node that executes reads it */
-    bool *is_turned;     /* by tensor: its channels lie last. NULL if none do */
+    bool *is_needed;      /* by tensor: it is wanted, or leads to one that is */
+    bool *executes;       /* by node: it is needed, and the plan does not hold what it gives */
+    size_t *last_reader;  /* by tensor; NOWHERE if no node that executes reads it */
+    size_t *replacements; /* by node: what it reads in place of its first input, or NOWHERE */
+    bool *is_turned;      /* by tensor: its channels lie last. NULL if none do */
     buffer_pool buffers;
     shared_scratch scratch;
 } execution;
@@ -24,6 +25,22 @@ static inline bool hides_tensors(const execution *e)
 {
     return !e->request->keeps_all && !e->request->observer;
 }
+
+/* The tensor that a node reads in this run. */
+static inline size_t input_of(const execution *e, size_t index, size_t position)
+{
+    return position == 0 && e->replacements[index] != NOWHERE
+               ? e->replacements[index]
+               : e->plan->graph->nodes[index].inputs[position];
+}
+
+/* borders.c */
+
+/* Leaves out the nodes that only pad a convolution's input, and sets `replacements`. */
+void absorb_borders(execution *e);
+
+/* Fits a ready step's plan to its replacement, if it has one. */
+bool fit_to_border(const execution *e, size_t index, op_plan *plan);
 
 /* layouts.c */
 

@@ -49,7 +49,7 @@ static void join_node(const execution *e, const regions *r, size_t index)
         bool follows_output =
             how == TURNS_AS_POOL || (how == TURNS_AS_ELEMENTWISE &&
                                      shape_equal(&prepared->in[i].shape, &prepared->out[0].shape));
-        join(r, node->inputs[i], follows_output ? node->outputs[0] : r->fixed);
+        join(r, input_of(e, index, i), follows_output ? node->outputs[0] : r->fixed);
     }
     for (size_t i = 0; how == TURNS_NEVER && i < node->output_count; i++)
         join(r, node->outputs[i], r->fixed);
@@ -99,7 +99,7 @@ bool fit_to_layouts(const execution *e, size_t index, op_plan *plan)
         return true;
     const bool turns_output = e->is_turned[node->outputs[0]];
     if (how == TURNS_AS_CONVOLUTION)
-        return contraction_turn(e->ctx, prepared, plan, e->is_turned[node->inputs[0]],
+        return contraction_turn(e->ctx, prepared, plan, e->is_turned[input_of(e, index, 0)],
                                 turns_output);
     return !turns_output ||
            (how == TURNS_AS_POOL ? pool_turn : elementwise_turn)(e->ctx, prepared, plan);

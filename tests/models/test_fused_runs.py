@@ -1,4 +1,4 @@
-"""A run chains elementwise nodes and keeps channels last where nobody sees it, bit for bit."""
+"""Where nobody sees it, a run chains nodes, drops pads and keeps channels last, bit for bit."""
 
 import numpy as np
 import pytest
@@ -29,9 +29,9 @@ class Network:
     def pick(self, options):
         return options[self.random.integers(len(options))]
 
-    def constant(self, values):
+    def constant(self, values, dtype=np.float32):
         name = f"c{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.float32(values), name))
+        self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
         return name
 
     def add(self, call, channels):
@@ -45,6 +45,12 @@ class Network:
         rank = len(self.sides)
         return f"kernel_shape = {[side] * rank}, pads = {[side // 2] * 2 * rank}"
 
+    def padded(self, x):
+        before = self.random.integers(0, 3, len(self.sides))
+        widths = self.constant([0, 0, *before, 0, 0, *2 - before], np.int64)
+        filler = self.pick(["", f", {self.constant(0)}", f", {self.constant(1)}"])
+        return self.add(f"Pad({x}, {widths}{filler})", None)
+
     def convolution(self, x):
         given, side = self.channels[x], self.pick([1, 3])
         groups = self.pick([1, 1, given, 2 - given % 2])
@@ -54,8 +60,11 @@ class Network:
         op = "Conv"
         if groups == 1 and self.pick([False, False, True]):
             op, weights = "ConvTranspose", weights.swapaxes(0, 1)
+        window = self.window(side)
+        if op == "Conv" and side == 3 and self.pick([False, True]):
+            x, window = self.padded(x), f"pads = {[0] * 2 * len(self.sides)}"
         operands = f"{x}, {self.constant(weights)}, {self.constant(self.random.random(made))}"
-        self.add(f"{op}<group = {groups}, {self.window(side)}>({operands})", made)
+        self.add(f"{op}<group = {groups}, {window}>({operands})", made)
 
     def elementwise(self, x):
         channels, ones = self.channels[x], [1] * len(self.sides)

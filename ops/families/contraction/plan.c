@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "ops/families/channels_last.h"
 #include "ops/families/contraction/tiling.h"
 #include "ops/families/own_sums.h"
 
@@ -136,44 +135,7 @@ void contraction_estimate(op_ctx *ctx, op_node *node, const tensor *input, const
                                              : 1e-5;
 }
 
-/* Whether `step` goes through `t` as [batch, channels, positions...], in groups of `per_group`. */
-static bool has_channels_first(const tensor *t, const contraction_steps *step, size_t groups,
-                               size_t per_group)
+const contraction_plan *contraction_plan_of(const op_plan *plan)
 {
-    const shape *s = &t->shape;
-    if (s->rank < 3 || tensor_count(t) == 0 || (size_t)s->dims[1] != groups * per_group)
-        return false;
-    const size_t positions = shape_product(s, 2, s->rank);
-    return step->position == 1 && step->depth == positions && step->column == positions &&
-           step->group == per_group * positions && step->batch == groups * step->group;
-}
-
-bool contraction_can_turn(const op_node *node, const op_plan *plan)
-{
-    const contraction_plan *p = plan->state;
-    if (plan->execute != execute || !p->tiling)
-        return false;
-    const contraction *c = &p->c;
-    return c->input.port == 0 && !c->bias_broadcasts && p->integers.tail == 0 &&
-           has_channels_first(&node->in[0], &c->input.step, c->groups, c->depth) &&
-           has_channels_first(&node->out[0], &c->output, c->groups, c->columns);
-}
-
-static void put_channels_last(contraction_steps *step, size_t groups, size_t per_group)
-{
-    *step = (contraction_steps){step->batch, per_group, groups * per_group, 1, 1};
-}
-
-bool contraction_turn(op_ctx *ctx, const op_node *node, op_plan *plan, bool turns_input,
-                      bool turns_output)
-{
-    contraction_plan *p = ctx_copy(ctx, plan->state, sizeof *p);
-    if (!p)
-        return false;
-    *plan = (op_plan){p, execute};
-    if (turns_output)
-        put_channels_last(&p->c.output, p->c.groups, p->c.columns);
-    if (turns_input)
-        put_channels_last(&p->c.input.step, p->c.groups, p->c.depth);
-    return !turns_input || skip_needless_staging(ctx, node, p);
+    return plan->execute == execute ? plan->state : NULL;
 }

@@ -74,6 +74,9 @@ typedef struct packed_weights {
     size_t panel_bytes;
 } packed_weights;
 
+/* NULL for a plan of any other family. */
+const contraction_plan *contraction_plan_of(const op_plan *plan);
+
 /* Sets p->tiling if these tiles suit the contraction. */
 bool choose_tiling(op_ctx *ctx, const op_node *node, contraction_plan *p,
                    const tile_kernels *kernels);
