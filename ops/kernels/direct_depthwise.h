@@ -17,7 +17,8 @@ typedef struct depthwise_block {
     ptrdiff_t row_stride, column_stride; /* the second is 1 or 2 */
     uint8_t flip;                        /* makes an input unsigned */
     uint8_t padding;                     /* unsigned already */
-    /* By panel, as for FORM_DEPTHWISE_QUAD. Those beyond `lanes` repeat another. */
+    /* By panel, as for FORM_DEPTHWISE_QUAD. Those beyond `lanes` repeat another; if the lanes fill
+     * no more than the first half, the second half repeats that. */
     const char *weights[MOST_PANELS];
     const int32_t *initial[MOST_PANELS];
     const lane_rescalers *rescalers[MOST_PANELS];

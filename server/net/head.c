@@ -37,7 +37,7 @@ static bool note_header(header_scan *scan, const char *name, const char *value)
                     "the header %s is malformed; send each on one line, with no space in its name",
                     quoted(name).text);
     for (size_t i = 0; i < KNOWN_HEADERS; i++) {
-        if (strcasecmp(name, names[i]) != 0)
+        if (toupper((unsigned char)*name) != *names[i] || strcasecmp(name, names[i]) != 0)
             continue;
         if (scan->values[i] && i != REQUEST_ID)
             return fail(scan->ctx, ERR_MALFORMED, "", "the header %s comes twice; send it once",

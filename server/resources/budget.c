@@ -272,7 +272,11 @@ static void release_for_model(block_source *source, void *block, size_t size)
     memory_budget *budget = (memory_budget *)source;
     size_t capacity = capacity_for(size);
     forget_model_block(budget, capacity);
-    give_back_block(budget, block, capacity);
+    /* A large one, such as a file that has been parsed, is not likely to be asked for again. */
+    if (capacity >= mapped_from && capacity >= HUGE_PAGE)
+        munmap(block, capacity);
+    else
+        give_back_block(budget, block, capacity);
 }
 
 void budget_init(memory_budget *budget, size_t limit, size_t idle_limit)

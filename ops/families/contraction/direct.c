@@ -57,11 +57,16 @@ static void run_block(const direct_job *job, size_t batch, size_t band, size_t b
         .padding = (uint8_t)staged_padding(job->node, job->plan),
     };
     for (size_t i = 0; i < MOST_PANELS; i++) {
-        const size_t slice = smaller(block * MOST_PANELS + i, job->plan->tiling->slices - 1);
+        const size_t own = b.lanes > BLOCK_LANES / 2 ? i : i % (MOST_PANELS / 2);
+        const size_t slice = block * MOST_PANELS + smaller(own, (b.lanes - 1) / LANES);
         b.weights[i] = job->weights->values + slice * job->weights->panel_bytes;
         b.initial[i] = job->weights->initial + slice * LANES;
         b.rescalers[i] = &job->weights->panels[slice].rescalers;
     }
+    const size_t next = (block + 1) * MOST_PANELS, slices = job->plan->tiling->slices;
+    if (band == 0 && next < slices)
+        fetch_ahead(job->weights->values + next * job->weights->panel_bytes,
+                    smaller(MOST_PANELS, slices - next) * job->weights->panel_bytes);
     job->plan->tiling->kernels->direct_depthwise(&b);
 }
 
@@ -80,7 +85,8 @@ bool run_direct_depthwise(op_ctx *ctx, const op_node *node, const contraction_pl
     /* Workers split the image as those of the dense layers around it do. */
     const size_t workers = p->positions >= 2 * FEWEST_BAND_ROWS ? ctx_workers(ctx) : 1;
     const size_t bands = parts_of(parts_of(p->positions, BAND_POSITIONS), workers) * workers;
-    direct_job job = {node, p, weights, parts_of(height, bands)};
+    /* The kernel may take two rows at once. */
+    direct_job job = {node, p, weights, parts_of(height, 2 * bands) * 2};
     job.bands = parts_of(height, job.band_height);
     job.blocks = parts_of(p->c.groups, BLOCK_LANES);
     return parallel_for(ctx, shape_count(&p->c.batch) * job.bands * job.blocks,

@@ -209,8 +209,11 @@ static void run_item(const tile_job *job, workspace *space, size_t item)
          i += t->strip_panels) {
         s.panels = &packed->panels[at.slice * t->panels + i];
         s.panel_count = smaller(t->strip_panels, t->panels - i);
+        fetch_ahead(s.panels, s.panel_count * sizeof *s.panels);
         s.weights = packed->values + (start + i) * packed->panel_bytes;
         s.initial = packed->initial + (start + i) * LANES;
+        if (i + 2 * s.panel_count <= t->panels)
+            fetch_ahead(s.initial + s.panel_count * LANES, s.panel_count * LANES * WORD_BYTES);
         s.output_start = at.batch * step->batch + first_group(t, at.slice) * step->group +
                          position * step->position + i * LANES * step->column;
         (t->phase_count == 1 ? run_one_phase : run_several_phases)(&s);

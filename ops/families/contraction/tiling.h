@@ -165,3 +165,11 @@ static inline size_t axis_phases(const contraction_plan *p, int axis)
 {
     return smaller((size_t)p->spread[axis], (size_t)p->c.window.axes[axis].output);
 }
+
+/* Each run of a model finds these far from the cache, and has work to do before it needs them. */
+static inline void fetch_ahead(const void *start, size_t bytes)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}

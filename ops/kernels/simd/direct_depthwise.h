@@ -61,20 +61,29 @@ static void load_constants(const depthwise_block *b, quarter_constants c[MOST_PA
                           (__m512i *)&c[3] + at);
 }
 
+/* If the lanes fill only half a vector, the other half works on the next row of the output. */
+enum { HALF_BYTES = sizeof(__m512i) / 2 };
+
 typedef struct {
-    const uint8_t *starts[DIRECT_SIDE];
-    __mmask64 masks[DIRECT_SIDE]; /* empty for a row of padding */
-    __m512i padding, flip;        /* the first as the input has it */
+    /* By half and by row of the window. Addresses may lie outside the image, where masks are 0. */
+    uintptr_t starts[2][DIRECT_SIDE], outs[2];
+    __mmask64 masks[2][DIRECT_SIDE], out_masks[2];
+    __m512i padding, flip; /* the first as the input has it */
+    size_t halves;         /* a constant: 1 or 2 */
 } input_rows;
 
 ALWAYS_INLINE column load_column(const depthwise_block *b, const input_rows *in, ptrdiff_t x)
 {
     __m512i bytes[DIRECT_SIDE] = {in->padding, in->padding, in->padding};
-    if (__builtin_expect(x >= 0 && x < b->width, 1)) {
+    if (__builtin_expect((size_t)x < (size_t)b->width, 1)) {
         UNROLLED
-        for (size_t y = 0; y < DIRECT_SIDE; y++)
-            bytes[y] = _mm512_mask_loadu_epi8(in->padding, in->masks[y],
-                                              in->starts[y] + (size_t)x * b->position_step);
+        for (size_t half = 0; half < in->halves; half++) {
+            UNROLLED
+            for (size_t y = 0; y < DIRECT_SIDE; y++)
+                bytes[y] = _mm512_mask_loadu_epi8(
+                    bytes[y], in->masks[half][y],
+                    (const void *)(in->starts[half][y] + (size_t)x * b->position_step));
+        }
     }
     UNROLLED
     for (size_t y = 0; y < DIRECT_SIDE; y++)
@@ -105,11 +114,9 @@ ALWAYS_INLINE column begin_window(const column *in, const quarter_constants *c)
 
 /* Each input column is loaded once, and added to all the windows that hold it. */
 ALWAYS_INLINE void convolve_row(const depthwise_block *b, const input_rows *in,
-                                const quarter_constants *c, uint8_t *out, ptrdiff_t stride,
-                                rescaling how)
+                                const quarter_constants *c, ptrdiff_t stride, rescaling how)
 {
     const code_bounds bounds = load_bounds(b->rescalers[0]);
-    const __mmask64 used = first_bytes(b->lanes);
     ptrdiff_t x = b->left;
     column next = load_column(b, in, x++), sums = begin_window(&next, c), following = sums;
     if (stride == 1) {
@@ -117,7 +124,7 @@ ALWAYS_INLINE void convolve_row(const depthwise_block *b, const input_rows *in,
         sums = add_column(sums, &next, c, 1);
         following = begin_window(&next, c);
     }
-    for (ptrdiff_t left = b->columns; left > 0; left--, out += b->position_step) {
+    for (size_t at = 0; at < (size_t)b->columns * b->position_step; at += b->position_step) {
         if (stride == 2) {
             next = load_column(b, in, x++);
             sums = add_column(sums, &next, c, 1);
@@ -127,7 +134,10 @@ ALWAYS_INLINE void convolve_row(const depthwise_block *b, const input_rows *in,
         UNROLLED
         for (size_t j = 0; j < MOST_PANELS; j++)
             done.words[j] = rescale_vector(done.words[j], &c[j].rescaler, how);
-        _mm512_mask_storeu_epi8(out, used, pack_codes(done.words, &bounds));
+        const __m512i codes = pack_codes(done.words, &bounds);
+        UNROLLED
+        for (size_t half = 0; half < in->halves; half++)
+            _mm512_mask_storeu_epi8((void *)(in->outs[half] + at), in->out_masks[half], codes);
         if (stride == 1)
             sums = add_column(following, &next, c, 1);
         following = begin_window(&next, c);
@@ -136,30 +146,47 @@ ALWAYS_INLINE void convolve_row(const depthwise_block *b, const input_rows *in,
     }
 }
 
-ALWAYS_INLINE void convolve_rows(depthwise_block b, const quarter_constants *c, ptrdiff_t stride,
-                                 rescaling how)
+ALWAYS_INLINE void aim_half(const depthwise_block *b, ptrdiff_t row, size_t half, input_rows *in)
+{
+    const size_t skipped = half * HALF_BYTES;
+    const __mmask64 used = row < b->rows ? first_bytes(b->lanes) << skipped : 0;
+    in->outs[half] = (uintptr_t)b->out + (size_t)(row * b->columns) * b->position_step - skipped;
+    in->out_masks[half] = used;
+    UNROLLED
+    for (ptrdiff_t k = 0; k < DIRECT_SIDE; k++) {
+        const ptrdiff_t y = b->top + row * b->row_stride + k;
+        const bool is_inside = y >= 0 && y < b->height;
+        in->starts[half][k] = (uintptr_t)b->input - skipped +
+                              (is_inside ? (size_t)(y * b->width) * b->position_step : 0);
+        in->masks[half][k] = is_inside ? used : 0;
+    }
+}
+
+ALWAYS_INLINE void convolve_rows(depthwise_block b, const quarter_constants *c, size_t halves,
+                                 ptrdiff_t stride, rescaling how)
 {
     input_rows in = {.padding = _mm512_set1_epi8((char)(b.padding ^ b.flip)),
-                     .flip = _mm512_set1_epi8((char)b.flip)};
-    for (ptrdiff_t row = 0; row < b.rows; row++) {
+                     .flip = _mm512_set1_epi8((char)b.flip),
+                     .halves = halves};
+    for (ptrdiff_t row = 0; row < b.rows; row += (ptrdiff_t)halves) {
         UNROLLED
-        for (ptrdiff_t k = 0; k < DIRECT_SIDE; k++) {
-            const ptrdiff_t y = b.top + row * b.row_stride + k;
-            const bool is_inside = y >= 0 && y < b.height;
-            in.starts[k] = b.input + (is_inside ? (size_t)(y * b.width) * b.position_step : 0);
-            in.masks[k] = is_inside ? first_bytes(b.lanes) : 0;
-        }
-        convolve_row(&b, &in, c, b.out + (size_t)(row * b.columns) * b.position_step, stride, how);
+        for (size_t half = 0; half < halves; half++)
+            aim_half(&b, row + (ptrdiff_t)half, half, &in);
+        convolve_row(&b, &in, c, stride, how);
     }
 }
 
 ALWAYS_INLINE void convolve_strided(const depthwise_block *b, const quarter_constants *c,
                                     rescaling how)
 {
-    if (b->column_stride == 1)
-        convolve_rows(*b, c, 1, how);
+    if (b->lanes <= HALF_BYTES && b->column_stride == 1)
+        convolve_rows(*b, c, 2, 1, how);
+    else if (b->lanes <= HALF_BYTES)
+        convolve_rows(*b, c, 2, 2, how);
+    else if (b->column_stride == 1)
+        convolve_rows(*b, c, 1, 1, how);
     else
-        convolve_rows(*b, c, 2, how);
+        convolve_rows(*b, c, 1, 2, how);
 }
 
 static inline void convolve_block(const depthwise_block *b)

@@ -34,16 +34,16 @@ ALWAYS_INLINE __m512i rescale_vector(__m512i x, const vector_rescaler *r, rescal
             _mm512_mul_ps(_mm512_cvtepi32_ps(x), _mm512_castsi512_ps(r->even_multiplier));
         return _mm512_cvtps_epi32(_mm512_min_ps(product, _mm512_set1_ps(INT16_MAX)));
     }
-    __m512i y = _mm512_shuffle_epi32(x, _MM_PERM_DDBB);
+    __m512i y = _mm512_castps_si512(_mm512_movehdup_ps(_mm512_castsi512_ps(x)));
     __m512i even = _mm512_add_epi64(_mm512_mul_epi32(x, r->even_multiplier), r->even_offset);
     __m512i odd = _mm512_add_epi64(_mm512_mul_epi32(y, r->odd_multiplier), r->odd_offset);
     if (how == BY_MULTIPLIER_AND_SIGN) {
         even = _mm512_sub_epi64(even, _mm512_and_si512(x, r->even_step));
         odd = _mm512_sub_epi64(odd, _mm512_and_si512(y, r->odd_step));
     }
-    const __m512i high_halves =
-        _mm512_setr_epi32(1, 17, 3, 19, 5, 21, 7, 23, 9, 25, 11, 27, 13, 29, 15, 31);
-    return _mm512_srav_epi32(_mm512_permutex2var_epi32(even, high_halves, odd), r->shift);
+    const __mmask16 even_lanes = 0x5555;
+    return _mm512_srav_epi32(_mm512_mask_shuffle_epi32(odd, even_lanes, even, _MM_PERM_DDBB),
+                             r->shift);
 }
 
 typedef struct {
