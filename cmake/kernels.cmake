@@ -21,6 +21,12 @@ endfunction()
 # bytes change only the tiles.
 function(add_kernels target)
     set(tiles ${PROJECT_SOURCE_DIR}/ops/kernels/tiles.c)
+    # These have hundreds of loops over long rows. gcc would spend over a third of its time on
+    # their last few elements.
+    set(long_rows arithmetic.c bitwise.c cast.c clamped.c convert.c fusion.c leaky.c logic.c)
+    list(TRANSFORM long_rows PREPEND ${PROJECT_SOURCE_DIR}/ops/kernels/)
+    set_source_files_properties(${long_rows} PROPERTIES COMPILE_OPTIONS
+        "$<$<C_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0;--param=max-completely-peel-times=4>")
     add_kernels_for(scalar ${target} ${ARGN})
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         add_kernels_for(avx2 ${target} ${ARGN})

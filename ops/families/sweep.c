@@ -240,6 +240,7 @@ typedef struct {
 struct sweep_cursor {
     const sweep *sweep;
     staging stages[MAX_OPERANDS];
+    bool has_begun; /* its periodic operands are expanded */
 };
 
 static const void *expand(const sweep *s, const operand *o, const staging *stage, size_t index,
@@ -257,11 +258,16 @@ static size_t copy_length(const sweep *s, const operand *o, size_t block)
     return smaller(s->count, block + (o->pattern == READ_PERIODIC ? o->period : 0));
 }
 
-static void start_staging(const sweep *s, const operand *o, const staging *stage, size_t block)
+static void expand_periodic(sweep_cursor *cursor, size_t block)
 {
+    const sweep *s = cursor->sweep;
     buffer spare;
-    if (o->pattern == READ_PERIODIC)
-        expand(s, o, stage, 0, copy_length(s, o, block), &spare);
+    for (size_t i = 0; i < s->operand_count; i++) {
+        const operand *o = &s->operands[i];
+        if (o->pattern == READ_PERIODIC)
+            expand(s, o, &cursor->stages[i], 0, copy_length(s, o, block), &spare);
+    }
+    cursor->has_begun = true;
 }
 
 static const void *as_lanes(const operand *o, const char *elements, size_t count, staging *stage)
@@ -345,10 +351,9 @@ static void sweep_range(const op_ctx *ctx, const sweep *s, const void *const *da
 {
     buffer copies[MAX_OPERANDS];
     sweep_cursor cursor = {s};
-    for (size_t i = 0; i < s->operand_count; i++) {
+    for (size_t i = 0; i < s->operand_count; i++)
         cursor.stages[i] = (staging){data[i], copies[i].bytes};
-        start_staging(s, &s->operands[i], &cursor.stages[i], smaller(BLOCK, end - begin));
-    }
+    expand_periodic(&cursor, smaller(BLOCK, end - begin));
     sweep_blocks(ctx, &cursor, NULL, begin, end, out);
     if (s->stream)
         atomic_thread_fence(memory_order_seq_cst);
@@ -376,11 +381,9 @@ sweep_cursor *sweep_start(op_ctx *ctx, const sweep *s, const void *const *operan
         const operand *o = &s->operands[i];
         staging *stage = &cursor->stages[i];
         stage->data = operands[i];
-        if (!needs_copy(o))
-            continue;
-        if (!(stage->lanes = ctx_alloc(ctx, copy_length(s, o, BLOCK), o->lane_size)))
+        if (needs_copy(o) &&
+            !(stage->lanes = ctx_alloc(ctx, copy_length(s, o, BLOCK), o->lane_size)))
             return NULL;
-        start_staging(s, o, stage, BLOCK);
     }
     return cursor;
 }
@@ -388,6 +391,8 @@ sweep_cursor *sweep_start(op_ctx *ctx, const sweep *s, const void *const *operan
 void sweep_piece(sweep_cursor *cursor, const void *const *pieces, size_t first, size_t count,
                  void *out)
 {
+    if (!cursor->has_begun)
+        expand_periodic(cursor, BLOCK);
     sweep_blocks(NULL, cursor, pieces, first, first + count, out);
 }
 

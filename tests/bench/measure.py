@@ -69,9 +69,9 @@ def alternate(*contenders, rounds=7, seconds=0.02):
     return samples
 
 
-def race(name, ours, peer, peer_name, amount=None, unit="µs", **row):
+def race(name, ours, peer, peer_name, amount=None, unit="µs", rounds=7, **row):
     """A row of two contenders. With `amount`, it shows amount per second in `unit`; else time."""
-    times = alternate(ours, peer)
+    times = alternate(ours, peer, rounds=rounds)
     scale = {"µs": 1e6, "ms": 1e3}.get(unit, 1)
     ours, peer = ([amount / t if amount else t * scale for t in side] for side in times)
     return Row(name, unit, ours, peer_name, peer, lower_is_better=not amount, **row)

@@ -235,6 +235,12 @@ static double add_integers(const sum_model *m, const element *e, double bias)
 {
     double input_zero = m->plan.integers.input_zero_point, sum = 0;
     double weight_zero = weight_zero_point(&m->plan, e->channel);
+    /* Every hypothesis about rounding comes this way. */
+    if (m->habit == SUM_RIGHT && m->extra_zero_points == 0) {
+        for (size_t i = 0; i < e->terms; i++)
+            sum += (m->inputs[i] - input_zero) * (m->weights[i] - weight_zero);
+        return sum + bias;
+    }
     for (size_t i = 0; i < e->terms; i++) {
         double x = m->inputs[i] - input_zero, w = m->weights[i] - weight_zero;
         double product = (m->habit == INPUTS_WRAP ? wrapped(x, m->bits) : x) * w;

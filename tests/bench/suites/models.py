@@ -15,8 +15,8 @@ from model_files import ONNX_MODELS, TFLITE_MODELS, UNSTABLE_MODELS, case_for, t
 TITLE = "Whole models"
 METHOD = (
     "One thread runs a loaded model. onnxruntime has all its graph optimizations on, and LiteRT "
-    "its default delegate. opserve computes every tensor of the file as it stands, and for TFLite "
-    "models gives the bits of the reference kernels."
+    "its default delegate. opserve gives the bits that the file's nodes give one by one, and for "
+    "TFLite models those of the reference kernels."
 )
 ENVIRONMENT = "kernel-peers"
 LITERT = f"LiteRT {version('ai-edge-litert')}"
@@ -28,6 +28,7 @@ TARGETS = {
     "INT8 MobileNetV2": 1.1,
 }
 THREADED = ["MiniLM", "ResNet-18", "INT8 MobileNetV2"]
+SLOW = ["Piper", "Kokoro"]
 COLD_START = """
 import sys, numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
@@ -43,12 +44,13 @@ def raced(name, path, case, peer, peer_name, check):
     """`check` is given the bytes of opserve's first output."""
     with opserve_kernel(case, model=path) as (ours, output):
         check(output)
-        yield race(name, ours, timed(peer), peer_name, unit="ms", target=TARGETS.get(name, 0.5))
+        row = {"unit": "ms", "rounds": 5 if name in SLOW else 25}
+        yield race(name, ours, timed(peer), peer_name, target=TARGETS.get(name, 0.5), **row)
         if name not in THREADED or USES_CPU_TIME:
             return
         with opserve_kernel(case, 2, path) as (two, same):
             assert same == output, name
-            yield race(f"{name}, on two threads", two, ours, "one thread", unit="ms", target=1.7)
+            yield race(f"{name}, on two threads", two, ours, "one thread", target=1.7, **row)
 
 
 def onnx_rows(name, path, inputs):
