@@ -55,6 +55,15 @@ def convolution(size, depth, channels, kernel, stride, groups):
     }
 
 
+def upsampling(stride):
+    """Whatever the stride, an output has four taps that meet the input."""
+    return {
+        "op": "onnx.ConvTranspose",
+        "attributes": {"strides": [stride] * 2, "pads": [stride // 2] * 4},
+        "inputs": floats((1, 64, 128 // stride, 128 // stride), (64, 32, 2 * stride, 2 * stride)),
+    }
+
+
 def row(name, case, constants, terms, group):
     peer = onnxruntime_peer(case, constants)
     amount = peer[1].size * terms / 1e9
@@ -71,6 +80,9 @@ def rows():
             name = f"{network}: {kind} {kernel}×{kernel}/{stride}, {size}², {depth}→{channels}"
             if wanted(name):
                 yield row(name, convolution(*layer), (1, 2), kernel**2 * depth // groups, network)
+    for stride in (2, 4, 8):
+        if wanted(name := f"ConvTranspose {2 * stride}×{2 * stride}/{stride} to 128², 64→32"):
+            yield row(name, upsampling(stride), (1,), 4 * 64, "Upsampling")
     for left, right in MINILM_PRODUCTS:
         if wanted(name := f"MiniLM: MatMul {list(left)} × {list(right)}"):
             case = {"op": "onnx.MatMul", "inputs": floats(left, right)}
