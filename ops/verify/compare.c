@@ -111,7 +111,7 @@ static void take_counts(const code_counts *counts, code_ratio ratio, tensor_comp
 static void list_codes(const code_survey_kernels *kernels, const code_pairs *pairs, uint8_t allowed,
                        tensor_comparison *c)
 {
-    uint64_t worst_keys[LISTED_ELEMENTS];
+    uint64_t worst_keys[LISTED_ELEMENTS] = {0};
     for (size_t at = 0; allowed < c->max_ulps; at++) {
         if ((at = kernels->next_beyond(pairs, at, allowed)) == pairs->count)
             return;

@@ -67,7 +67,7 @@ double closeness(const tensor *model, const tensor *given)
         return 0;
     if (!dtype_in(model->dtype, ON_ALL))
         return 1;
-    sample ours;
+    sample ours = {0};
     double values[SAMPLES] = {0};
     take_sample(model, &ours);
     for (size_t i = 0; i < ours.count; i++)

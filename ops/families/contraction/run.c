@@ -255,7 +255,7 @@ bool run_tiles(op_ctx *ctx, const op_node *node, const contraction_plan *p,
     size_t share = smaller(parts_of(t->panels, parts), 1 + LONGEST_ITEM / panel_terms);
     size_t unit = t->strip_panels == 1 && !p->is_float ? PANELS_PER_LINE : t->strip_panels;
     size_t all_panels = shape_count(&p->c.weights.batch) * t->slices * t->panels;
-    bool is_shallow = t->panel_words <= t->chunk_words && t->strip_panels > 1;
+    bool is_shallow = t->panel_words <= t->chunk_words && t->strip_panels != 1;
     tile_job job = {
         .ctx = ctx,
         .node = node,
