@@ -11,9 +11,11 @@ const op_def tflite_space_to_batch_nd[] = {
         .name = "SPACE_TO_BATCH_ND",
         .summary = "Pads the images, and makes an image of the pixels at each position within a "
                    "block.",
-        .notes = "The padding holds zeros, or the zero point; TFLite Micro fills it from memory "
-                 "that it never set. The output must be quantized like "
-                 "the input, except in TFLite Micro.",
+        .notes =
+            "The padding holds zeros, or the zero point; TFLite Micro fills it from memory "
+            "that it never set. The output must be quantized like "
+            "the input, except in TFLite Micro. That keeps the output's shape from the file, and "
+            "so drops values in a model converted without a fixed batch; opserve keeps them all.",
         .verified = TFLITE_RUN,
         .meaning = "space_to_batch",
         .inputs = PORTS(

@@ -13,10 +13,13 @@ const op_def tflite_sub[] = {
     {
         .name = "SUB",
         .summary = "input1 - input2 with broadcasting, then the activation.",
-        .notes = "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
-                 "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
-                 "integers wrap before the activation. Codes follow ADD's recipe. TFLite Micro has "
-                 "no power-of-two kernel.",
+        .notes =
+            "Even with no activation, floats are clamped to ±FLT_MAX, so unlike its onnx and "
+            "mindspore namesakes it never gives an infinity, except under xnnpack. Plain "
+            "integers wrap before the activation. Codes follow ADD's recipe. TFLite Micro has "
+            "no power-of-two kernel. With an output scale so small that ADD would abort, TFLite "
+            "Micro aborts and the other built-in kernels shift by a negative count, so that x - x "
+            "is one code above the zero point on x86-64; opserve gives the true difference.",
         .verified = TFLITE_RUN,
         .meaning = "sub",
         BINARY_OPERATOR,
