@@ -56,7 +56,7 @@ SINGLE_NODES = {
 FLOAT_TOLERANCE = 1e-4
 
 # In these, the last bits of float sums, which depend on the CPU, may grow past that tolerance. Each
-# node is then judged on LiteRT's own inputs instead.
+# node is then judged on the interpreter's own inputs instead.
 CODES_FLIP = "A last bit moves an input of a dynamic-range layer to the next code."
 NOISE_GROWS = {
     **{
@@ -198,9 +198,11 @@ def problems_with(model, folder, scratch):
             yield problem_with(model, inputs, arithmetic, tensors, scratch, *words)
 
 
-def check_each_node(model, scratch):
-    run_script("litert", "interpret.py", "litert,inside-xnnpack", scratch, model)
-    for arithmetic in "litert", "litert-xnnpack":
+def check_each_node(model, arithmetics, scratch):
+    recorders = {"litert": "litert", "litert-xnnpack": "inside-xnnpack", "micro": "inside-micro"}
+    for arithmetic in arithmetics:
+        environment = arithmetic.partition("-")[0]
+        run_script(environment, "interpret.py", recorders[arithmetic], scratch, model)
         files = [scratch / f"{model.stem}.{label}.npz" for label in ("in", arithmetic)]
         reply = json.loads(cli("compare", model, *files, f"arithmetic={arithmetic}").stdout)
         assert reply["match"] and not reply["fallbacks"], reply["verdict"]
@@ -213,9 +215,9 @@ def check(model, folder, scratch):
     outcomes = list(problems_with(model, folder, scratch))
     problems = [problem for problem in outcomes if problem]
     assert bool(outcomes) != (model.stem in NO_INTERPRETER_RUNS)
-    noisy = [p for p in problems if p.startswith("litert") and "differs by" in p]
-    if noisy and model.stem in NOISE_GROWS:
-        check_each_node(model, scratch)
+    noisy = [p for p in problems if "differs by" in p]
+    if model.stem in NOISE_GROWS:
+        check_each_node(model, {problem.partition(":")[0] for problem in noisy}, scratch)
         problems = [problem for problem in problems if problem not in noisy]
     if model.stem in CANNOT_RUN:
         assert problems, "It runs now: take it off the list."

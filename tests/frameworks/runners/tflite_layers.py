@@ -92,6 +92,18 @@ def expose_state(schema, model, case):
         model.buffers[-1].data = np.zeros(4, np.uint8)
 
 
+def add_reader(schema, model):
+    """The delegate fails on a DENSIFY whose output no node reads, so a RANK reads it."""
+    graph = model.subgraphs[0]
+    code, operator, rank = schema.OperatorCodeT(), schema.OperatorT(), schema.TensorT()
+    code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.RANK
+    rank.name, rank.type, rank.shape = "rank", schema.TensorType.INT32, []
+    operator.opcodeIndex, operator.inputs, operator.outputs = 1, graph.outputs, [len(graph.tensors)]
+    model.operatorCodes.append(code)
+    graph.tensors.append(rank)
+    graph.operators.append(operator)
+
+
 def make_sparse(schema, model):
     """Stores DENSIFY's input without its zeros: the last axis lists the indexes that are left."""
     graph = model.subgraphs[0]
@@ -122,6 +134,8 @@ def complete(schema, model, case):
         expose_state(schema, model, case)
     if folded(case["op"]) == "densify":
         make_sparse(schema, model)
+        if "xnnpack" in case.get("arithmetic", ""):
+            add_reader(schema, model)
     if custom_code(case):
         model.operatorCodes[0].customCode = custom_code(case)
         # Micro finds an option by its place among the sorted keys, so none may be missing.

@@ -18,7 +18,7 @@ import flatbuffers
 import numpy as np
 
 STEPS = 3
-MICRO_ARENA_BYTES = 16 << 20
+MICRO_ARENA_BYTES = 256 << 20
 Tensors = dict[str, np.ndarray]
 
 
@@ -106,12 +106,15 @@ def record_inner_tensors(model: Path, stem: Path) -> None:
     np.savez(f"{stem}.litert-xnnpack.npz", **run_litert(opened, stem, "BUILTIN", False)[0])
 
 
-def record_micro(model: Path, stem: Path) -> None:
+def record_micro(model: Path, stem: Path, keeps_all: bool = False) -> None:
     runtime = importlib.import_module("tflite_micro.python.tflite_micro.runtime")
     schema = importlib.import_module(
         "tflite_micro.tensorflow.lite.micro.python.schema_py_generated"
     )
-    interpreter = runtime.Interpreter.from_file(str(model), arena_size=MICRO_ARENA_BYTES)
+    config = runtime.InterpreterConfig[
+        "kPreserveAllTensors" if keeps_all else "kAllocationRecording"
+    ]
+    interpreter = runtime.Interpreter.from_file(str(model), [], MICRO_ARENA_BYTES, config)
     graph = main_graph(schema, model)
     inputs = [interpreter.get_input_details(i) for i in range(len(graph.inputs))]
     steps = []
@@ -119,6 +122,11 @@ def record_micro(model: Path, stem: Path) -> None:
         for position, array in enumerate(arrays):
             interpreter.set_input(array, position)
         interpreter.invoke()
+        if keeps_all:
+            written = [int(i) for op in graph.operators for i in op.outputs]
+            tensors = {f"#{i}": interpreter.GetTensor(i, 0)["tensor_data"] for i in written}
+            np.savez(f"{stem}.micro.npz", **tensors)
+            return
         outputs = enumerate(graph.outputs)
         steps.append({f"#{index}": np.array(interpreter.get_output(i)) for i, index in outputs})
     np.savez(f"{stem}.steps-micro.npz", **stacked(steps))
@@ -132,6 +140,7 @@ RECORDERS: dict[str, Callable[[Path, Path], None]] = {
     "litert-xnnpack": partial(record_litert, "litert-xnnpack", "BUILTIN"),
     "inside-xnnpack": record_inner_tensors,
     "micro": record_micro,
+    "inside-micro": partial(record_micro, keeps_all=True),
 }
 
 

@@ -4,6 +4,7 @@
 const op_claim xnnpack_weights_claims[] = {
     {"tflite.CONV_3D"},
     {"tflite.CONV_3D_TRANSPOSE"},
+    {"tflite.DENSIFY"},
     {"tflite.EMBEDDING_LOOKUP"},
     {0},
 };
