@@ -39,20 +39,28 @@ def reproduces(subject, part, run):
     return cli("compare", model, *words).returncode == 1
 
 
+def changes_outputs(subject, run, inputs):
+    """Beyond what FP32 rounding could, by the runtime's own two runs."""
+    sound, faulty = subject.run(subject.path, inputs), run(subject.path, inputs)
+    return any(not np.allclose(faulty[name], sound[name], 1e-4, 1e-6) for name in sound)
+
+
 def try_fault(subject, words, kind, fault, node, tensor):
     """What holds of one search, and its reply."""
     run = partial(subject.run, fault=fault, tensor=tensor, only_fused=kind == "fusing")
     nodes = len(json.loads(cli("inspect", subject.path, "--json").stdout)["nodes"])
+    sent = []
+
+    def device(model, inputs):
+        sent.append(inputs)
+        return narrow(run, model, inputs) if kind == "narrow" else run(model, inputs)
+
     with tempfile.TemporaryDirectory() as folder:
         reply = opserve.bisect(
-            subject.path,
-            runner=partial(narrow, run) if kind == "narrow" else run,
-            output=folder,
-            arithmetic=subject.arithmetic,
-            **words,
+            subject.path, runner=device, output=folder, arithmetic=subject.arithmetic, **words
         )
         if reply["match"]:
-            return {"unseen": True}, reply
+            return {"unseen" if changes_outputs(subject, run, sent[0]) else "harmless": True}, reply
         part, causes = reply["part"], {cause["name"] for cause in reply["causes"]}
         facts = {
             "found": part["nodes"] == [node] == [reply["first_mismatch"]["node"]],
