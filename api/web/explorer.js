@@ -53,14 +53,15 @@ function sideOf(outline, letter, marks, factsOf, onChoice) {
       holder,
       details,
     ),
-    /** @param {Vertex | undefined} vertex @param {string} otherwise */
-    choose(vertex, otherwise) {
+    /** @param {Vertex | undefined} vertex @param {string} note */
+    choose(vertex, note) {
       if (vertex && vertex.graph !== view.graph) view = viewOf(vertex.graph);
       view.choose(vertex);
       details.scrollTop = 0;
-      if (!vertex) return fill(details, quiet(otherwise));
+      if (!vertex)
+        return fill(details, quiet("Click a node for its attributes, shapes and quantization."));
       const { figures, actions } = factsOf(vertex);
-      fill(details, detailsOf(vertex, outline, figures, actions, onChoice));
+      fill(details, note && quiet(note), detailsOf(vertex, outline, figures, actions, onChoice));
     },
     /** @param {Set<Vertex> | null} vertices */
     highlight: (vertices) => view.highlight((found = vertices)),
@@ -125,6 +126,18 @@ function legendOf(marks, { nodes }, isPair) {
 }
 
 /**
+ * A node without a pair mostly feeds one that has, so the nearest is the next, or else the last.
+ * @param {number[][]} twins
+ * @param {number} side The position in each of the model that `node` is of.
+ * @param {number | undefined} node
+ */
+function nearestTwin(twins, side, node) {
+  if (node === undefined) return undefined;
+  const sorted = [...twins].sort((a, b) => a[side] - b[side]);
+  return sorted.find((twin) => twin[side] >= node) ?? sorted.at(-1);
+}
+
+/**
  * The node that the user last chose in a model, which a new verdict leaves chosen.
  * @type {WeakMap<Subject, number>}
  */
@@ -164,13 +177,12 @@ export function explorer(subject, reference, judgement, actionsOf) {
   /** @param {Vertex | undefined} vertex Of either model. */
   function show(vertex) {
     const isOwn = !vertex || outline.graphs.includes(vertex.graph);
-    const [node, twin] = twins.find((pair) => pair[isOwn ? 0 : 1] === vertex?.node) ?? [];
-    const ownVertex = isOwn ? vertex : outline.nodes.get(node ?? -1);
-    const otherwise = vertex
-      ? "No tensor here is paired with that node's."
-      : "Click a node for its attributes, shapes and quantization.";
-    own.choose(ownVertex, otherwise);
-    other?.choose(isOwn ? other.outline.nodes.get(twin ?? -1) : vertex, otherwise);
+    const twin = nearestTwin(twins, isOwn ? 0 : 1, vertex?.node);
+    const ownVertex = isOwn ? vertex : outline.nodes.get(twin?.[0] ?? -1);
+    const isPaired = twin?.[isOwn ? 0 : 1] === vertex?.node,
+      note = isPaired ? "" : "The chosen node has no pair. This is the nearest pair.";
+    own.choose(ownVertex, isOwn ? "" : note);
+    other?.choose(isOwn ? other.outline.nodes.get(twin?.[1] ?? -1) : vertex, isOwn ? note : "");
     chart?.choose(ownVertex);
     list.choose(ownVertex);
     return ownVertex;

@@ -70,6 +70,8 @@ def test_two_models_lie_side_by_side(tab):
     expect(tab.box("5 LeakyRelu, inherited", "Graph of B")).to_have_attribute(
         "aria-selected", "true"
     )
+    tab.press("Show node 10, onnx.Gemm")
+    expect(tab.details("Node of A")).to_contain_text("nearest pair.tflite.FULLY_CONNECTED node 6")
 
     tab.drop(example_files("conversion/int8.tflite", "conversion/float.tflite"))
     expect(tab.panel("Original, A")).to_contain_text("float.tflite")
