@@ -4,9 +4,17 @@
 
 #include "ops/kernels/row.h"
 #include "ops/kernels/simd/transpose.h"
+#include "ops/kernels/tile_inputs.h"
 
 /* Colour images change layout more often than anything else, and are too narrow for tiles. */
 enum { COLOURS = 3 };
+
+/* Staging for tiles transposes words in whole 512-bit vectors. */
+#ifdef KERNELS_AVX512
+enum { HAS_WIDER_SQUARES = true };
+#else
+enum { HAS_WIDER_SQUARES = false };
+#endif
 
 /* These are inlined so that `size`, and any step that the caller has fixed, become constants. */
 ALWAYS_INLINE void one_by_one(copy_plane p, ptrdiff_t size)
@@ -37,7 +45,12 @@ ALWAYS_INLINE void by_tiles(copy_plane p, ptrdiff_t size)
 ALWAYS_INLINE void transposed(copy_plane p, ptrdiff_t size)
 {
     const ptrdiff_t side = SIMD_TILE((size_t)size);
-    if (side > 0 && p.rows >= side && p.columns >= side)
+    if (size == WORD_BYTES && HAS_WIDER_SQUARES && p.rows >= LANES && p.columns >= LANES &&
+        p.to_row > 0 && p.from_column > 1)
+        ISA_NAME(tile_inputs)
+            .copy_words(&(block_copy){p.to, p.from, (size_t)p.rows, (size_t)p.columns,
+                                      (size_t)p.to_row, 1, (size_t)p.from_column});
+    else if (side > 0 && p.rows >= side && p.columns >= side)
         by_tiles(p, size);
     else if (p.columns == COLOURS && p.to_row == COLOURS)
         one_by_one((copy_plane){p.to, p.from, p.rows, COLOURS, COLOURS, 1, 1, p.from_column}, size);

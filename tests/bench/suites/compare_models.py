@@ -55,14 +55,14 @@ def requests(folder):
     inputs = {image["name"]: x}
     layers = [i for i, node in enumerate(described["nodes"]) if node["op"] == "tflite.CONV_2D"]
     last = tensors_of(folder, f"arithmetic={RUNTIME}")
-    rows = [("The final output alone", "compare", framed(inputs, last), RUNTIME, 25)]
+    rows = [("A model's final output alone", "compare", framed(inputs, last), RUNTIME, 25)]
     for place, node in {"late": layers[len(layers) * 3 // 4], "early": layers[1]}.items():
         wrong = tensors_of(
             folder, "outputs=*", f'arithmetics={{"{node}": {{"rounding": "floor"}}}}'
         )
         label = f"Every tensor, and one {place} node wrong"
         rows.append((label, "compare", framed(inputs, wrong), f"at node {node} ", 10))
-    rows.append(("diff over all runtimes", "diff", framed(inputs, {}), '"agreeing"', None))
+    rows.append(("`diff` over all runtimes", "diff", framed(inputs, {}), '"agreeing"', None))
     return framed(inputs, {}), rows
 
 
