@@ -22,3 +22,11 @@ def test_tolerances_are_keywords(client):
     assert not client.compare("onnx.Neg", x=x, outputs=y, atol=0.005)["match"]
     with pytest.raises(opserve.OpserveError, match="write atol=0.001 or rtol=0.001"):
         client.compare("onnx.Neg", x, outputs=y, tolerance=1e-3)
+
+
+def test_keywords_name_inputs_in_any_letter_case_and_order(client):
+    one, five = np.float32([1]), np.float32([5])
+    assert client.run("onnx.Sub", b=one, a=five).tolist() == [4]
+    assert client.run("onnx.Sub", five, b=one).tolist() == [4]
+    with pytest.raises(opserve.OpserveError, match="there is no operator"):
+        client.run("onnx.Subb", b=one, a=five)

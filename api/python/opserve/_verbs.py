@@ -1,11 +1,13 @@
 """The verbs, which are the same on a server and in this process."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 from ._case import Call, Case, Input, Model, Subject, make_call
 from ._notebook import Report
 from ._tensors import Array, Json, Spec, read_array, read_spec
+from ._transport import OpserveError
 
 
 class Verbs(ABC):
@@ -36,7 +38,30 @@ class Verbs(ABC):
     def _post(
         self, verb: str, subject: Subject, inputs: tuple[Input | Model, ...], keywords: Json
     ) -> Json:
-        return self._answer(verb, make_call(subject, inputs, keywords))
+        call = make_call(subject, inputs, keywords)
+        if keywords and isinstance(call.case.get("op"), str):
+            self._respell_keywords(call.case, keywords)
+        return self._answer(verb, call)
+
+    @cached_property
+    def _input_names(self) -> dict[str, list[str]]:
+        return {}
+
+    def _respell_keywords(self, case: Json, keywords: Json) -> None:
+        """`b=` means the input B. In a case that name would be a mere label, and go by position."""
+        for tensor in case["inputs"]:
+            if not tensor or tensor.get("name") not in keywords:
+                continue
+            if case["op"] not in self._input_names:
+                try:
+                    ports = self.op(case["op"])["inputs"]
+                except OpserveError:  # the call itself will say why
+                    return
+                self._input_names[case["op"]] = [port["name"] for port in ports]
+            names = self._input_names[case["op"]]
+            alike = [name for name in names if name.lower() == tensor["name"].lower()]
+            if len(alike) == 1:
+                tensor["name"] = alike[0]
 
     def run(self, subject: Subject, /, *inputs: Input, **keywords: Any) -> Array:
         """The one output. For several, call run_all."""
