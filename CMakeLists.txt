@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(opserve VERSION 0.1.0 LANGUAGES C CXX)
+project(opserve VERSION 0.2.0 LANGUAGES C CXX)
 
 option(OPSERVE_WERROR "Treat warnings as errors" OFF)
 option(OPSERVE_TESTS "Offer the targets under tests/, which need cmocka" ON)

@@ -4,7 +4,7 @@
 
 #include "ops/core/context.h"
 
-#define OPSERVE_VERSION "0.1.0"
+#define OPSERVE_VERSION "0.2.0"
 
 typedef struct {
     size_t max_body;           /* after decompression */

@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* That of the library which is loaded, such as "0.1.0". */
+/* That of the library which is loaded, such as "0.2.0". */
 const char *opserve_version(void);
 
 /* Threads and limits. Wherever one is asked for, NULL means one thread and the default limits. */

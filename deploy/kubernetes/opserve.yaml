@@ -1,4 +1,4 @@
-# Build the Dockerfile, push it to your registry, and put its name in place of opserve:0.1.0.
+# Build the Dockerfile, push it to your registry, and put its name in place of opserve:0.2.0.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -30,7 +30,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: opserve
-          image: opserve:0.1.0
+          image: opserve:0.2.0
           args: [serve, --threads, "2", --drain-delay, "5"]
           ports:
             - name: http

@@ -11,7 +11,7 @@ spec:
     - name: onnx
   containers:
     - name: kserve-container
-      image: opserve:0.1.0
+      image: opserve:0.2.0
       args: [serve, --port, "8080", --models, /mnt/models, --drain-delay, "5"]
       ports:
         - containerPort: 8080

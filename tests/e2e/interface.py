@@ -92,7 +92,7 @@ def python_names():
         thing = getattr(opserve, name)
         own = [kind for kind in getattr(thing, "__mro__", ()) if "opserve" in kind.__module__]
         members = {k: v for kind in own[::-1] for k, v in vars(kind).items() if k[0] != "_"}
-        is_plain = name != "QuantizedArray"  # NumPy's constructor has no signature
+        is_plain = name not in ("QuantizedArray", "Report")  # their constructors are built in
         yield f"python {name}", [*(parameters(thing) if is_plain else []), *members]
         for key, member in members.items():
             if inspect.isfunction(member):

@@ -40,7 +40,7 @@ static bool inquire(op_ctx *ctx, const op_entry *op, uint64_t index, source_rule
     generated_case c;
     if (!generate_case(ctx, op, &(case_constraints){.max_elements = 300}, 0, index, &c) ||
         c.node.output_count == 0 || tensor_is_container(c.node.out) ||
-        (c.node.input_count > 0 && tensor_is_container(c.node.in)))
+        c.node.out->dtype == DT_BYTES || (c.node.input_count > 0 && tensor_is_container(c.node.in)))
         return false;
     assert_done(ctx, run_call(ctx, op, &c.call, &q->run));
     const tensor *right = q->run.node.out;

@@ -19,7 +19,7 @@ from ._tensors import Quantization, QuantizedArray, Spec, quantized
 from ._transport import OpserveError
 from ._verbs import Verbs
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Case",
     "Client",
