@@ -2,7 +2,8 @@
 #include "ops/arithmetics/litert_xnnpack/layers.h"
 #include "ops/dialects/tflite/shared/computed_shape.h"
 
-/* The matrix products quantize their FP32 input with a kernel of their own. */
+/* The matrix products quantize their FP32 input with a kernel of their own, which serves no INT2
+ * weights. */
 static row_coding matrix_coding(float min, float max)
 {
     row_coding coding = xnnpack_coding(min, max);
@@ -12,7 +13,8 @@ static row_coding matrix_coding(float min, float max)
 
 static bool is_hybrid_matrix_product(const op_node *node)
 {
-    return is_hybrid_layer(node) && litert_xnnpack_layer_rules(node).codes_each_position;
+    return is_hybrid_layer(node) && node->in[1].dtype != DT_I2 &&
+           litert_xnnpack_layer_rules(node).codes_each_position;
 }
 
 static bool takes_layer(const op_node *node)
