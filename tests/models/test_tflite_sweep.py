@@ -58,12 +58,15 @@ FLOAT_TOLERANCE = 1e-4
 # In these, the last bits of float sums, which depend on the CPU, may grow past that tolerance. Each
 # node is then judged on the interpreter's own inputs instead.
 CODES_FLIP = "A last bit moves an input of a dynamic-range layer to the next code."
+MANY_LAYERS = "Each of some eighty layers with random weights amplifies the noise."
 NOISE_GROWS = {
     **{
         f"{name}_dynamic": CODES_FLIP
         for name in ["transformer", "unet", "mobilenet", *APPLICATIONS]
     },
     "mlperf_kws_ref_model_float32": CODES_FLIP,
+    "EfficientNetB0_float": MANY_LAYERS,
+    "EfficientNetB0_fp16": MANY_LAYERS,
     "nmp": "It takes the logarithm of small sums whose terms cancel.",
     "hand_landmark_full": "A tensor of one element is a sum whose terms cancel.",
     "pose_landmark_full": "A tensor of one element is a LOGISTIC of about -11.",

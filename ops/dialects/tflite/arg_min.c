@@ -11,7 +11,8 @@ const op_def tflite_arg_min[] = {
     {
         .name = "ARG_MIN",
         .summary = "The position of the first minimum along one axis.",
-        .notes = "A NaN wins only if it comes first, and under litert only if all are NaN.",
+        .notes = "A NaN wins only if it comes first, and under litert only if all are NaN. "
+                 "LiteRT's vector loop for the last axis has no rule for NaN.",
         .verified = TFLITE_RUN,
         .meaning = "arg_min",
         .inputs = PORTS({"input"}, {"axis", TYPE_U, PORT_VALUE}),

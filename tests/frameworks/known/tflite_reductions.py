@@ -66,6 +66,12 @@ def nan_in_the_vector_loop(d):
     return is_vectorized & np.isnan(x).any(axis)
 
 
+@explains("litert", "ARG_MIN")
+def nan_in_the_loop_for_minima(d):
+    """LiteRT has such a vector loop for the minimum too, with no rule for NaN."""
+    return nan_in_the_vector_loop(d)
+
+
 @explains("circle", "AveragePool2D", "MaxPool2D")
 def no_lowest_code(d):
     """ONE's signed activation ranges start one above the lowest code."""
