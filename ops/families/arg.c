@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "ops/families/reduce.h"
-#include "ops/kernels/row.h"
+#include "ops/kernels/ordered_lines.h"
 
 typedef size_t extreme_finder(const void *row, size_t length, arg_spec spec, pacer *pace);
 
@@ -48,10 +48,17 @@ static void find_task(void *state, size_t begin, size_t end, size_t worker)
     const arg_job *job = state;
     size_t row_bytes = job->length * dtype_size(job->lane);
     pacer pace = {job->ctx};
-    for (size_t r = begin; r < end; r++)
-        element_set_bits(
-            job->out->dtype, job->out->data, r,
-            finders[job->lane](job->rows + r * row_bytes, job->length, job->spec, &pace));
+    const bool has_kernel =
+        job->lane == DT_F32 && !job->spec.takes_last && job->length < WORK_BETWEEN_LOOKS;
+    for (size_t r = begin; r < end; r++) {
+        const void *values = job->rows + r * row_bytes;
+        const size_t position =
+            has_kernel && !isnan(*(const float *)values)
+                ? KERNEL(job->ctx->isa, ordered_lines)
+                      ->find_extreme(values, job->length, job->spec.seeks_minimum)
+                : finders[job->lane](values, job->length, job->spec, &pace);
+        element_set_bits(job->out->dtype, job->out->data, r, position);
+    }
 }
 
 static bool execute(op_ctx *ctx, const op_node *node, const void *state)

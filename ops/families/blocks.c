@@ -78,9 +78,13 @@ static bool scatter(op_ctx *ctx, const op_node *node, const void *state)
         return false;
     pacer pace = {ctx};
     for (size_t i = 0; i < s->count && keep_going(&pace, 1 + s->length); i++) {
-        if (places[i] >= 0)
-            apply_updates(s, updates, i * step, s->length,
-                          (char *)out->data + (size_t)places[i] * s->length * size);
+        if (places[i] < 0)
+            continue;
+        char *target = (char *)out->data + (size_t)places[i] * s->length * size;
+        if (s->combine)
+            apply_updates(s, updates, i * step, s->length, target);
+        else
+            memcpy(target, (const char *)updates->data + i * step * size, s->length * size);
     }
     return ctx_check_time(ctx);
 }

@@ -56,9 +56,16 @@ static void run_lines(void *state, size_t begin, size_t end, size_t worker)
 {
     const line_job *job = state;
     pacer pace = {job->ctx};
-    for (size_t number = begin; number < end; number++) {
+    const size_t length = job->view.length, inner = job->view.inner;
+    const bool takes_many = job->spec->run_many && length > 0 && length < WORK_BETWEEN_LOOKS;
+    for (size_t number = begin, count = 1; number < end; number += count) {
         const line l = line_of(job, &pace, number);
-        run_line(job->spec, &l);
+        if (!takes_many) {
+            run_line(job->spec, &l);
+            continue;
+        }
+        count = inner > 1 ? smaller(end - number, inner - number % inner) : end - number;
+        job->spec->run_many(&l, count);
     }
 }
 

@@ -40,6 +40,10 @@ typedef struct {
     void (*run)(const line *l); /* an FP32 NaN that it writes is settled afterwards */
     const void *args;           /* these two come from ARGS(), and the plan keeps a copy */
     size_t args_size;
+    /* Optional: what `run` gives on `count` lines from `first` on, faster and with NaN settled.
+     * They follow each other if `step` is 1, and else lie side by side. It need not watch the time.
+     */
+    void (*run_many)(const line *first, size_t count);
 } line_spec;
 
 bool lines_plan(op_ctx *ctx, op_plan *plan, const line_spec *spec);

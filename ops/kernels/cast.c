@@ -14,6 +14,11 @@ EACH_UNSIGNED(COPY, )
                                : (uint64_t)(int64_t)(x > (T)-0x1p63 ? x : (T)-0x1p63))
 EACH_FLOAT(TRUNCATIONS, )
 
+/* The highest INT32 has the lowest's bits inverted. */
+UNARY_ROW(saturate_f32, NO_ARGS, float, int32_t,
+          (int32_t)(fabs(x) < 0x1p31f ? x : -0x1p31f) ^ (x < 0x1p31f ? 0 : -1))
+
+const row_kernel ISA_NAME(saturate_to_i32) = {{[DT_F32] = saturate_f32}, DT_I32};
 const row_kernel ISA_NAME(identity) = {
     {UNSIGNED_ROWS(copy), [DT_BOOL] = copy_u8, [DT_I8] = copy_u8, [DT_I16] = copy_u16,
      [DT_F16] = copy_u16, [DT_BF16] = copy_u16, [DT_I32] = copy_u32, [DT_F32] = copy_u32,

@@ -11,5 +11,8 @@ DECLARE_KERNEL(row_kernel, identity);
 DECLARE_KERNEL(row_kernel, truncate_to_i32);
 DECLARE_KERNEL(row_kernel, truncate_to_i64);
 
+/* FP32 toward zero. What does not fit saturates, and NaN gives the highest INT32. */
+DECLARE_KERNEL(row_kernel, saturate_to_i32);
+
 /* As truncate_to_i64 below 2^63, and for NaN; 0 from 2^64 on. */
 DECLARE_KERNEL(row_kernel, truncate_to_u64);

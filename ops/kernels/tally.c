@@ -98,6 +98,23 @@ static void sum_bytes(const tally_span *s, across_fn *wide, across_fn *narrow)
     }
 }
 
+/* The order of an integer sum is free, and a plain loop is quicker on short rows than partial sums.
+ */
+#define SUM_BYTE_ROWS(name, Element)                                                               \
+    static void name(void *totals, const void *matrix, size_t rows, size_t length)                 \
+    {                                                                                              \
+        for (size_t r = 0; r < rows; r++) {                                                        \
+            uint32_t total = 0;                                                                    \
+            for (size_t i = r * length; i < (r + 1) * length; i++) {                               \
+                const uint32_t term = (uint32_t)((const Element *)matrix)[i];                      \
+                total += term;                                                                     \
+            }                                                                                      \
+            ((uint32_t *)totals)[r] += total;                                                      \
+        }                                                                                          \
+    }
+SUM_BYTE_ROWS(sum_i8_along, int8_t)
+SUM_BYTE_ROWS(sum_u8_along, uint8_t)
+
 static void sum_i8_across(const tally_span *span)
 {
     sum_bytes(span, wide_sum_i8_across, narrow_sum_i8_across);
@@ -235,8 +252,8 @@ static void settle_f64(void *totals, size_t count)
 const tally_kernels ISA_NAME(tally) = {
     .on[TALLY_SUM] =
         {
-            [DT_I8] = {DT_I32, sum_i8_across, wide_sum_i8_along},
-            [DT_U8] = {DT_I32, sum_u8_across, wide_sum_u8_along},
+            [DT_I8] = {DT_I32, sum_i8_across, sum_i8_along},
+            [DT_U8] = {DT_I32, sum_u8_across, sum_u8_along},
             [DT_I16] = {DT_I32, sum_i16_across, sum_i16_along},
             [DT_I64] = {DT_I64, sum_64_across, sum_64_along},
             [DT_U64] = {DT_U64, sum_64_across, sum_64_along},
@@ -245,8 +262,8 @@ const tally_kernels ISA_NAME(tally) = {
         },
     .on[TALLY_SUM_IN_ORDER] =
         {
-            [DT_I8] = {DT_I32, sum_i8_across, wide_sum_i8_along},
-            [DT_U8] = {DT_I32, sum_u8_across, wide_sum_u8_along},
+            [DT_I8] = {DT_I32, sum_i8_across, sum_i8_along},
+            [DT_U8] = {DT_I32, sum_u8_across, sum_u8_along},
             [DT_I16] = {DT_I32, sum_i16_across, sum_i16_along},
             [DT_I64] = {DT_I64, sum_64_across, sum_64_along},
             [DT_U64] = {DT_U64, sum_64_across, sum_64_along},

@@ -1,5 +1,6 @@
 #include "ops/dialects/tflite/shared/reductions.h"
 #include "ops/families/lines.h"
+#include "ops/kernels/ordered_lines.h"
 
 const attr_def tflite_cumsum_attrs[] = {
     {ATTR(cumsum_options, exclusive, ATTR_BOOL), .fallback = "false",
@@ -30,6 +31,14 @@ static void float_sums(const line *l)
     }
 }
 
+static void many_float_sums(const line *l, size_t count)
+{
+    const cumsum_options *options = l->node->attrs;
+    KERNEL(l->pace->ctx->isa, ordered_lines)
+        ->running_sums((float_lines){count, l->length, l->step, l->in, l->out}, options->reverse,
+                       options->exclusive);
+}
+
 static void integer_sums(const line *l)
 {
     const cumsum_options *options = l->node->attrs;
@@ -48,7 +57,9 @@ bool tflite_prepare_cumsum(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (!resolve_node_axis(ctx, node, &axis))
         return false;
     if (node->in[0].dtype == DT_F32)
-        return lines_plan(ctx, plan, &(line_spec){1u << axis, .lane = DT_F32, float_sums});
+        return lines_plan(
+            ctx, plan,
+            &(line_spec){1u << axis, .lane = DT_F32, float_sums, .run_many = many_float_sums});
     return lines_plan(ctx, plan, &(line_spec){1u << axis, .lane = DT_I64, integer_sums});
 }
 

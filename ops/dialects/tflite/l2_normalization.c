@@ -2,9 +2,12 @@
 #include <math.h>
 
 #include "ops/dialects/tflite/shared/normalization.h"
+#include "ops/kernels/ordered_lines.h"
 #include "ops/quant/gemmlowp.h"
 
 enum { OUTPUT_BITS = 7, SQUARED_TOGETHER = 8 };
+
+static const float shortest = 1e-6f;
 
 bool infer_with_fixed_output(op_ctx *ctx, op_node *node, double scale, int64_t zero_point)
 {
@@ -34,7 +37,7 @@ bool tflite_infer_l2_normalization(op_ctx *ctx, op_node *node)
 
 static void normalize_floats(const line *l)
 {
-    const float *in = l->in, shortest = 1e-6f;
+    const float *in = l->in;
     float *out = l->out, sum = 0;
     /* A compiler that fuses squares whole blocks as vectors, and fuses only in the rest. */
     const size_t in_blocks = l->length - l->length % SQUARED_TOGETHER;
@@ -46,6 +49,12 @@ static void normalize_floats(const line *l)
     trace_f32(l->trace, "length", length, "its square root, or 1e-6 if that is more");
     for (size_t i = 0; line_has(l, i); i++)
         out[i] = in[i] / length;
+}
+
+static void normalize_many(const line *l, size_t count)
+{
+    KERNEL(l->pace->ctx->isa, ordered_lines)
+        ->normalize((float_lines){count, l->length, 1, l->in, l->out}, shortest);
 }
 
 /* 1 / sqrt(sum) is the Q0 result times 2^-shift. */
@@ -83,9 +92,11 @@ static void normalize_codes(const line *l)
 
 bool tflite_prepare_l2_normalization(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    const bool fuses = arithmetic_base(&node->arithmetic)->fuses_multiply_add;
     if (node->in[0].dtype == DT_F32)
         return lines_plan(ctx, plan,
-                          &(line_spec){last_axis(node), .lane = DT_F32, normalize_floats});
+                          &(line_spec){last_axis(node), .lane = DT_F32, normalize_floats,
+                                       .run_many = fuses ? NULL : normalize_many});
     return lines_plan(ctx, plan, &(line_spec){last_axis(node), .lane = DT_I32, normalize_codes});
 }
 

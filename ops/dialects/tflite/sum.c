@@ -34,6 +34,21 @@ static int32_t biased(const void *args, int32_t sum, size_t position, op_trace *
     return code_from(&a->range, saturate_real_i32(roundf(scaled)), trace);
 }
 
+static void biased_row(const void *args, int32_t *sums, size_t count)
+{
+    const sum_args *a = args;
+    const float bias = (float)-a->zero_point * a->ratio * (float)a->terms;
+    const code_range range = a->range;
+    for (size_t i = 0; i < count; i++) {
+        const float scaled = (float)sums[i] * a->ratio + bias;
+        /* In FP64, adding a half is exact wherever it can change the integer. */
+        const int64_t code =
+            (int64_t)saturate_real_i32(scaled + copysign(0.5, scaled)) + range.zero_point;
+        const int64_t raised = code < range.min ? range.min : code;
+        sums[i] = (int32_t)(raised > range.max ? range.max : raised);
+    }
+}
+
 static int32_t wrapped(const void *args, int32_t sum, size_t position, op_trace *trace)
 {
     trace_integer(trace, "output", (int16_t)sum, "its low bits; nothing is rescaled");
@@ -54,11 +69,14 @@ static sum_args derive(const op_node *node, axis_set axes)
 
 static bool plan_codes(op_ctx *ctx, const op_node *node, op_plan *plan, sum_formula *formula)
 {
-    reduce_spec spec = {.kind = TALLY_SUM_IN_ORDER};
+    reduce_spec spec = {.kind = TALLY_SUM};
     if (!reduction_axes(ctx, node, &spec.axes))
         return false;
     const sum_args args = derive(node, spec.axes);
     spec.formula = args.terms > 0 ? formula : wrapped; /* the sum of nothing is code 0 */
+    if (spec.formula == biased && !args.range.wraps &&
+        !arithmetic_base(&node->arithmetic)->fuses_multiply_add)
+        spec.formula_row = biased_row;
     spec.args = ctx_copy(ctx, &args, sizeof args);
     return spec.args && reduce_plan(ctx, node, plan, &spec);
 }

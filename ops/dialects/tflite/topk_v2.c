@@ -3,6 +3,7 @@
 #include "ops/core/cancel.h"
 #include "ops/dialects/tflite/shared/moves.h"
 #include "ops/dialects/tflite/shared/ranking.h"
+#include "ops/kernels/ordered_lines.h"
 
 static bool infer(op_ctx *ctx, op_node *node)
 {
@@ -42,8 +43,17 @@ static size_t last_size(const tensor *t)
 static heap best_of_row(pacer *pace, const op_node *node, size_t row, ranked *room)
 {
     const size_t length = last_size(&node->in[0]), k = last_size(&node->out[0]);
+    const float *floats = node->in[0].dtype == DT_F32 ? node->in[0].data : NULL;
     heap best = {room};
     for (size_t i = 0; i < length && keep_going(pace, 1); i++) {
+        if (floats && best.count == k) {
+            const size_t passed = KERNEL(pace->ctx->isa, ordered_lines)
+                                      ->count_up_to(floats + row * length + i,
+                                                    smaller(length - 1 - i, WORK_BETWEEN_LOOKS),
+                                                    floats[room[0].item]);
+            i += passed;
+            pace->work += passed;
+        }
         const int64_t badness = ~rank_of_element(&node->in[0], row * length + i);
         if (best.count == k && badness < room[0].key)
             heap_pop(&best);

@@ -6,6 +6,7 @@
 #include "ops/dialects/tflite/shared/complex.h"
 #include "ops/dialects/tflite/shared/plain.h"
 #include "ops/kernels/arithmetic.h"
+#include "ops/kernels/cast.h"
 
 enum { COMPARED = TFLITE_NUMBERS | ON_F16, CASTS = (ON_ALL & ~ON_U64) | ON_C64 };
 
@@ -40,6 +41,8 @@ static bool prepare_saturating_cast(op_ctx *ctx, const op_node *node, op_plan *p
 {
     if (node->in[0].dtype == DT_C64)
         return complex_cast_plan(ctx, node, plan, prepare_saturating_cast);
+    if (node->in[0].dtype == DT_F32 && node->out[0].dtype == DT_I32)
+        return kernel_plan(ctx, node, plan, KERNEL(ctx->isa, saturate_to_i32));
     static const row_kernel kernel = {{[DT_F64] = saturate}, DT_I64};
     const integer_range range = {dtype_min(node->out[0].dtype),
                                  (int64_t)dtype_max(node->out[0].dtype)};

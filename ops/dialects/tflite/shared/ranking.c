@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "ops/dialects/tflite/shared/ranking.h"
 
@@ -7,12 +8,15 @@ int64_t rank_of_float(float value)
     if (isnan(value))
         return INT64_MIN;
     const float magnitude = fabsf(value);
-    const int64_t bits = (int64_t)element_bits(DT_F32, &magnitude, 0);
+    int32_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
     return value < 0 ? -bits : bits;
 }
 
 int64_t rank_of_element(const tensor *t, size_t index)
 {
+    if (t->dtype == DT_F32)
+        return rank_of_float(((const float *)t->data)[index]);
     return dtype_is_float(t->dtype) ? rank_of_float((float)tensor_real(t, index))
                                     : tensor_integer(t, index);
 }

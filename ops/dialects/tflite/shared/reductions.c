@@ -1,7 +1,10 @@
 #include <float.h>
+#include <math.h>
 
 #include "ops/dialects/tflite/shared/reductions.h"
 #include "ops/families/lines.h"
+#include "ops/families/tally.h"
+#include "ops/kernels/nan.h"
 
 const port_def reduction_inputs[] = {
     {"input"}, {"axis", TYPE_U, PORT_VALUE, "One axis or a list; may repeat."}, {0}};
@@ -46,6 +49,31 @@ static void float_extreme(const line *l)
     *(float *)l->out = a.sign * best;
 }
 
+/* Unless a line has a NaN, which a tally passes on, or its extreme is infinite or 0, the order of
+ * the steps does not matter. */
+static void many_float_extremes(const line *first, size_t count)
+{
+    const bool seeks_maximum = ((const extreme_args *)first->args)->sign > 0;
+    const tallier t =
+        tallier_for(first->pace->ctx->isa, seeks_maximum ? TALLY_MAX : TALLY_MIN, DT_F32, false);
+    float *out = first->out;
+    tally_start(&t, out, count);
+    if (first->step == 1)
+        t.kernel->along(out, first->in, count, first->length);
+    else
+        tally_across(&t, (tally_span){out, first->in, 1, 0, count, 1, first->length, first->step},
+                     first->pace);
+    for (size_t k = 0; k < count; k++) {
+        if (isfinite(out[k]) && out[k] != 0)
+            continue;
+        line l = *first;
+        l.in = (const float *)first->in + k * (first->step == 1 ? first->length : 1);
+        l.out = out + k;
+        float_extreme(&l);
+        out[k] = settled_f32(out[k]);
+    }
+}
+
 /* An extreme has no steps to show, so its trace is the result. */
 static void trace_extreme(const op_node *node, const void *state, size_t index, op_trace *steps)
 {
@@ -73,7 +101,8 @@ bool extreme_plan(op_ctx *ctx, const op_node *node, op_plan *plan, extreme_rule 
     }
     const extreme_args args = {rule, kind == TALLY_MAX ? 1 : -1};
     return lines_plan(ctx, plan,
-                      &(line_spec){axes, .reduces = true, DT_F32, float_extreme, ARGS(args)});
+                      &(line_spec){axes, .reduces = true, DT_F32, float_extreme, ARGS(args),
+                                   many_float_extremes});
 }
 
 bool prepare_extreme(op_ctx *ctx, const op_node *node, op_plan *plan)

@@ -113,14 +113,19 @@ static void place_pixels(const op_node *node, const shape *whole, const shape *p
                          int64_t *places)
 {
     const spatial_axis down = spatial_axis_of(node, 1), across = spatial_axis_of(node, 2);
-    const int64_t batch = whole->dims[0];
+    const int64_t batch = whole->dims[0], width = width_of(whole);
+    const int64_t phase_step = batch * parted->dims[1] * width_of(parted);
     for (int64_t n = 0; n < batch; n++) {
         for (int64_t y = down.before; y < down.before + whole->dims[1]; y++) {
-            for (int64_t x = across.before; x < across.before + width_of(whole); x++) {
-                const int64_t image =
-                    (y % down.block * across.block + x % across.block) * batch + n;
-                *places++ = (image * parted->dims[1] + y / down.block) * width_of(parted) +
-                            x / across.block;
+            const int64_t image = y % down.block * across.block * batch + n;
+            const int64_t row = (image * parted->dims[1] + y / down.block) * width_of(parted);
+            int64_t phase = across.before % across.block, column = across.before / across.block;
+            for (int64_t x = 0; x < width; x++) {
+                *places++ = row + phase * phase_step + column;
+                if (++phase == across.block) {
+                    phase = 0;
+                    column++;
+                }
             }
         }
     }
