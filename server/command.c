@@ -1,9 +1,12 @@
 #include "server/command.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "ops/core/phrase.h"
+#include "ops/core/thread_pool.h"
+#include "server/resources/machine.h"
 
 enum { LONGEST_COMPLAINT = 4096 };
 
@@ -56,4 +59,27 @@ bool print_answer(api_reply *reply, bool as_json, bool as_text)
     const char *text = json_string_value(json_object_get(reply->root, "text"));
     print_notes(reply, text);
     return text ? print_text(reply->ctx, text) : print_reply(reply, false);
+}
+
+cli_option threads_option(size_t *threads)
+{
+    return (cli_option){
+        "threads",   OPTION_COUNT,        threads, "Threads that compute [one per core]", 1,
+        MAX_THREADS, .has_variable = true};
+}
+
+void begin_work(api_ctx *api, api_env *env, arena *memory, size_t threads)
+{
+    arena_init(memory, NULL, env->limits.max_request_memory);
+    api_begin(api, env, memory);
+    api->op.team = thread_pool_start(threads > 0 ? threads : machine_cores());
+}
+
+int end_work(api_ctx *api, bool is_done, const api_reply *reply)
+{
+    arena_release(api->op.arena);
+    thread_pool_stop(api->op.team);
+    if (!is_done)
+        return complain_of(&api->op.error);
+    return reply->is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
 }

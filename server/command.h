@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/codecs/reply.h"
+#include "api/context.h"
 #include "server/files.h"
 #include "server/options.h"
 
@@ -19,6 +20,14 @@ typedef struct cli_command {
 
 /* Runs the verb that `self` is named after. */
 int run_verb_command(const cli_command *self, int argc, char **argv);
+
+cli_option threads_option(size_t *threads);
+
+/* Readies `api` for a command's one request. With 0 `threads`, there is one for each core. */
+void begin_work(api_ctx *api, api_env *env, arena *memory, size_t threads);
+
+/* Frees what that took, complains unless the work `is_done`, and gives the exit status. */
+int end_work(api_ctx *api, bool is_done, const api_reply *reply);
 
 /* Each prints one line to standard error and returns EXIT_REFUSED. Control characters become
  * '?', so a file's name cannot drive the terminal. */

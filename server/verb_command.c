@@ -5,14 +5,12 @@
 #include "api/codecs/tensor_file.h"
 #include "api/models/store.h"
 #include "api/verb.h"
-#include "ops/core/thread_pool.h"
 #include "server/command.h"
 #include "server/extracted_file.h"
 #include "server/operands.h"
 #include "server/pb_folder.h"
 #include "server/progress.h"
 #include "server/report_file.h"
-#include "server/resources/machine.h"
 
 #define OPERANDS "CASE.json|OP|MODEL [FILE...] [NAME=VALUE...]"
 #define OUTPUT_SUFFIXES ".npy, .npz, .safetensors, .pb, .bin, .txt, .json or .html"
@@ -120,8 +118,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
          "Count a model's inherited and reshaped differences as mismatches"},
         {"models", OPTION_TEXT, &models, "The folder of a model that a case names",
          .has_variable = true},
-        {"threads", OPTION_COUNT, &threads, "Threads that compute [one per core]", 1, MAX_THREADS,
-         .has_variable = true},
+        threads_option(&threads),
         progress_option(&progress),
         {0},
     };
@@ -144,9 +141,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
 
     arena memory;
     api_ctx api;
-    arena_init(&memory, NULL, env.limits.max_request_memory);
-    api_begin(&api, &env, &memory);
-    api.op.team = thread_pool_start(threads > 0 ? threads : machine_cores());
+    begin_work(&api, &env, &memory, threads);
     api_case c;
     api_reply reply = {&api.op, .is_sent_as_json = !to.path && !to.as_text};
     const char *range = extracts_file ? take_range_word(&operands) : NULL;
@@ -166,8 +161,7 @@ int run_verb_command(const cli_command *self, int argc, char **argv)
         done = write_report_file(&api, self->name, &asked, &reply, to.path);
     else if (done && !extracts_file)
         done = deliver(self->name, &reply, &to);
-    arena_release(&memory);
+    const int status = end_work(&api, done, &reply);
     store_close(env.models);
-    thread_pool_stop(api.op.team);
-    return !done ? complain_of(&api.op.error) : reply.is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
+    return status;
 }

@@ -4,12 +4,10 @@
 #include "api/codecs/json_fields.h"
 #include "api/codecs/notes.h"
 #include "api/reports/text.h"
-#include "ops/core/thread_pool.h"
 #include "server/command.h"
 #include "server/devices/bisection.h"
 #include "server/model_files.h"
 #include "server/operands.h"
-#include "server/resources/machine.h"
 
 typedef struct {
     device_runner runner;
@@ -161,8 +159,7 @@ static int run(const cli_command *self, int argc, char **argv)
         {"json", OPTION_SWITCH, &f.as_json, "Print JSON, even on a terminal"},
         {"text", OPTION_SWITCH, &f.as_text, "Print a report for people, even into a pipe"},
         {"progress", OPTION_SWITCH, &f.runner.shows_progress, "Show progress, even off a terminal"},
-        {"threads", OPTION_COUNT, &f.threads, "Threads that compute [one per core]", 1, MAX_THREADS,
-         .has_variable = true},
+        threads_option(&f.threads),
         {0},
     };
     api_env env;
@@ -172,13 +169,9 @@ static int run(const cli_command *self, int argc, char **argv)
     arena memory;
     api_ctx api;
     api_reply reply = {&api.op};
-    arena_init(&memory, NULL, env.limits.max_request_memory);
-    api_begin(&api, &env, &memory);
-    api.op.team = thread_pool_start(f.threads > 0 ? f.threads : machine_cores());
+    begin_work(&api, &env, &memory, f.threads);
     const bool done = bisect(&api, &f, words, &reply);
-    arena_release(&memory);
-    thread_pool_stop(api.op.team);
-    return !done ? complain_of(&api.op.error) : reply.is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
+    return end_work(&api, done, &reply);
 }
 
 const cli_command command_bisect = {

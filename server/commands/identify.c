@@ -4,11 +4,9 @@
 #include "api/case/form.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/tensor_file.h"
-#include "ops/core/thread_pool.h"
 #include "server/command.h"
 #include "server/devices/learning.h"
 #include "server/operands.h"
-#include "server/resources/machine.h"
 
 enum { DEFAULT_RUNS = 40, FEWEST_RUNS = 3, DEFAULT_MODEL_BYTES = 64 << 20 };
 
@@ -137,8 +135,7 @@ static int run(const cli_command *self, int argc, char **argv)
         {"json", OPTION_SWITCH, &f.as_json, "Print JSON, even on a terminal"},
         {"text", OPTION_SWITCH, &f.as_text, "Print a report for people, even into a pipe"},
         {"progress", OPTION_SWITCH, &f.runner.shows_progress, "Show progress, even off a terminal"},
-        {"threads", OPTION_COUNT, &f.threads, "Threads that compute [one per core]", 1, MAX_THREADS,
-         .has_variable = true},
+        threads_option(&f.threads),
         {0},
     };
     api_env env;
@@ -151,13 +148,9 @@ static int run(const cli_command *self, int argc, char **argv)
     arena memory;
     api_ctx api;
     api_reply reply = {&api.op};
-    arena_init(&memory, NULL, env.limits.max_request_memory);
-    api_begin(&api, &env, &memory);
-    api.op.team = thread_pool_start(f.threads > 0 ? f.threads : machine_cores());
+    begin_work(&api, &env, &memory, f.threads);
     const bool done = identify(&api, &f, words, &reply);
-    arena_release(&memory);
-    thread_pool_stop(api.op.team);
-    return !done ? complain_of(&api.op.error) : reply.is_mismatch ? EXIT_MISMATCH : EXIT_SUCCESS;
+    return end_work(&api, done, &reply);
 }
 
 const cli_command command_identify = {
