@@ -21,7 +21,7 @@ static void quantize(const row_coding *coding, size_t count, const float *values
             centred_code(truncf(product + copysignf(0.5f, product)) + zero_point, zero_point);
     }
     for (size_t i = in_blocks; i < count; i++)
-        centred[i] = centred_code(roundf(zero_point + values[i] * inverse), zero_point);
+        centred[i] = centred_code(roundf(values[i] * inverse) + zero_point, zero_point);
 }
 
 ALWAYS_INLINE void scale_in_order(sum_scaling s, scale_order order)

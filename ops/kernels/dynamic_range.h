@@ -11,8 +11,8 @@
 #include "ops/kernels/per_isa.h"
 
 typedef enum {
-    /* The product is rounded with ties away from zero, and the zero point added. But after the last
-     * whole block of CODING_BLOCK floats, the zero point is added first. */
+    /* The product is rounded with ties away from zero, and the zero point added. Whole blocks of
+     * CODING_BLOCK floats add a half and cut, which also rounds up the last float below a half. */
     TIES_AWAY_IN_BLOCKS,
     TIES_TO_EVEN, /* the product is rounded, and the zero point added */
     TIES_AWAY,    /* the same, with ties away from zero */
