@@ -93,12 +93,15 @@ static void in_fp32(const line *l)
     float sum = 0;
     for (size_t i = 0; line_has(l, i); i++)
         sum += terms[greatest - in[i]];
-    const float offset = (scale * (float)greatest + portable_log(sum)) / out_scale;
+    const op_arithmetic *arithmetic = &l->node->arithmetic;
+    const float offset =
+        arithmetic_multiply_add(arithmetic, scale, (float)greatest, portable_log(sum)) / out_scale;
     trace_f32(l->trace, "sum", sum, "of the row's exponentials, in order");
     trace_f32(l->trace, "offset", offset, "its logarithm plus the scaled maximum, in 16ths");
     for (size_t i = 0; line_has(l, i); i++) {
         op_trace *trace = trace_at(l, i);
-        const float steps = scale / out_scale * (float)in[i] - offset;
+        const float steps =
+            arithmetic_multiply_add(arithmetic, scale / out_scale, (float)in[i], -offset);
         trace_f32(trace, "steps", steps,
                   "the code %d in 16ths, minus the offset; ties then go to even", in[i]);
         out[i] = code_from(&range, saturate_real_i32(rintf(steps)), trace);
