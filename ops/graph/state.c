@@ -82,9 +82,22 @@ static bool unroll_port(unrolling *u, size_t index, size_t input_port, size_t ou
     return name != NULL;
 }
 
+/* A node may compute what a later one overwrites as its state. No step then inherits that. */
+static void redirect_outputs(unrolling *u, graph_node *node)
+{
+    for (size_t *at = node->outputs; at < node->outputs + node->output_count; at++) {
+        const size_t last = *at;
+        if (last == NOWHERE)
+            continue;
+        *at = u->earliest[last];
+        u->earliest[last] = last;
+    }
+}
+
 static bool unroll_node(unrolling *u, size_t index)
 {
     graph_node *node = &u->g->nodes[index];
+    redirect_outputs(u, node);
     const op_def *def = node->op ? node_version(node) : NULL;
     size_t input = def ? next_state_port(def->inputs, 0) : NOWHERE;
     size_t output = def ? next_state_port(def->outputs, 0) : NOWHERE;

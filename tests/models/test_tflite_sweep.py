@@ -41,7 +41,7 @@ PACKAGED += IS_WHOLE * [
     *("palm_detection_lite", "pose_detection", "pose_landmark_full", "selfie_segmentation"),
 ]
 SINGLE_NODES = {
-    "litert": ["sparse_blocks", "composite"],
+    "litert": ["sparse_blocks", "composite", "basic_lstm_chain"],
     "litert-optimized": ["blocks_fully_connected", "blocks_fully_connected_relu", "blocks_lookup"],
     "litert-xnnpack": [
         "blocks_delegated",

@@ -5,7 +5,7 @@ const op_def tflite_lstm[] = {
         .name = "LSTM",
         .summary = "One step of a long short-term memory layer.",
         .notes = LSTM_NOTES INTEGER_LSTM_NOTES
-        "opserve lacks the BASIC kernel, and the one with 8-bit gates.",
+        "The BASIC kernel is BASIC_LSTM. opserve lacks the one with 8-bit gates.",
         .verified = TFLITE_RUN,
         .meaning = "lstm_step",
         .inputs = PORTS({"input", .doc = "[batch, depth]"}, LSTM_WEIGHT_PORTS(""),
@@ -15,7 +15,7 @@ const op_def tflite_lstm[] = {
         .attrs =
             ATTRS(recurrent_attrs, LSTM_ATTRS, LSTM_INTERMEDIATE_ATTRS,
                   {ATTR(recurrent_attrs, kernel_type, ATTR_ENUM), .names = NAMES("FULL", "BASIC"),
-                   .fallback = "FULL", .samples = "FULL", .doc = "opserve has only FULL."}),
+                   .fallback = "FULL", .samples = "FULL", .doc = "For BASIC, use BASIC_LSTM."}),
         .rescales = true,
         .tolerance = RECURRENT_TOLERANCE,
         .variant = ONE_STEP,

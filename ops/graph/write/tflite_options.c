@@ -18,7 +18,7 @@ static const builtin_operator *find_by_name(const builtin_operator *builtins, co
 
 const builtin_operator *builtin_of(const op_entry *op)
 {
-    const char *name = op->versions->name;
+    const char *name = strcmp(op->name, "tflite.BASIC_LSTM") == 0 ? "LSTM" : op->versions->name;
     const builtin_operator *own =
         strcmp(op->dialect, "circle") == 0 ? find_by_name(circle_builtins, name) : NULL;
     return own ? own : find_by_name(tflite_builtins, name);

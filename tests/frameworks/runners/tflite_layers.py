@@ -7,6 +7,7 @@ from program import folded
 
 # The variable tensors among the inputs. A case's last outputs are their new values.
 STATE_POSITIONS = {
+    "basiclstm": [1, 4],
     "lstm": [18, 19],
     "unidirectionalsequencelstm": [18, 19],
     "bidirectionalsequencelstm": [35, 36, 37, 38],
@@ -22,7 +23,11 @@ INPUT_COUNTS = {
     "bidirectionalsequencelstm": 48,
     "bidirectionalsequencernn": 12,
 }
-OPTIONS_TABLES = {"unidirectionalsequencernn": "sequencernn", "conv3dtranspose": "conv3d"}
+OPTIONS_TABLES = {
+    "basiclstm": "lstm",
+    "unidirectionalsequencernn": "sequencernn",
+    "conv3dtranspose": "conv3d",
+}
 
 
 def state_positions(case):
@@ -36,6 +41,12 @@ def custom_code(case):
         ("signal", "tflite", "audiospectrogram", "mfcc", "convolution2d")
     )
     return name if is_custom else None
+
+
+def builtin_name(case):
+    if custom_code(case):
+        return "CUSTOM"
+    return "LSTM" if folded(case["op"]) == "basiclstm" else case["op"]
 
 
 def is_mediapipes(case):
@@ -132,6 +143,8 @@ def complete(schema, model, case):
     add_intermediates(schema, graph, attributes)
     if state_positions(case):
         expose_state(schema, model, case)
+    if folded(case["op"]) == "basiclstm":
+        operator.builtinOptions.kernelType = schema.LSTMKernelType.BASIC
     if folded(case["op"]) == "densify":
         make_sparse(schema, model)
         if "xnnpack" in case.get("arithmetic", ""):

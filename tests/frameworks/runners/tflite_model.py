@@ -123,8 +123,7 @@ def set_options(schema, operator, case):
 def build(schema, case):
     model, graph, operator = schema.ModelT(), schema.SubGraphT(), schema.OperatorT()
     code = schema.OperatorCodeT()
-    name = "CUSTOM" if tflite_layers.custom_code(case) else case["op"]
-    code.builtinCode = enum_value(schema.BuiltinOperator, name)
+    code.builtinCode = enum_value(schema.BuiltinOperator, tflite_layers.builtin_name(case))
     code.deprecatedBuiltinCode = min(code.builtinCode, 127)
     code.version = FIRST_VERSIONS.get(folded(case["op"]), 1)
     model.version, model.operatorCodes, model.subgraphs = 3, [code], [graph]

@@ -48,9 +48,9 @@ class Builder:
         quantization.details = details
         return index
 
-    def quantize(self, index: int, scale: float) -> int:
+    def quantize(self, index: int, scale: float, zero_point: int = 0) -> int:
         quantization = self.graph.tensors[index].quantization = schema.QuantizationParametersT()
-        quantization.scale, quantization.zeroPoint = [scale], [0]
+        quantization.scale, quantization.zeroPoint = [scale], [zero_point]
         return index
 
     def add_computed(self, values: list[int]) -> int:
@@ -121,6 +121,32 @@ def computed_resize() -> bytes:
         builtinOptionsType=schema.BuiltinOptions.ResizeBilinearOptions,
         builtinOptions=schema.ResizeBilinearOptionsT(),
     )
+
+
+def basic_lstm_chain() -> bytes:
+    """The first node's states are variables. The second's are the first's outputs."""
+    b = Builder(TYPES.UINT8, [2, 3])
+
+    def add_rows(width: int) -> list[int]:
+        output = b.quantize(b.add(TYPES.UINT8, [2, width]), 2**-7, 128)
+        return [output, b.quantize(b.add(TYPES.INT16, [2, width]), 2**-11)]
+
+    weights = b.add(TYPES.UINT8, [20, 8], RNG.integers(0, 256, 160, np.uint8))
+    bias = b.add(TYPES.INT32, [20], RNG.integers(-9000, 9000, 20, np.int32))
+    layer = [b.quantize(weights, 0.01, 120), b.quantize(bias, 0.01 / 128)]
+    options, states = schema.LSTMOptionsT(), add_rows(5)
+    options.kernelType = schema.LSTMKernelType.BASIC
+    options.fusedActivationFunction = schema.ActivationFunctionType.TANH
+    for index in states:
+        b.graph.tensors[index].isVariable = True
+    for _ in range(2):
+        inputs, states = [b.quantize(0, 2**-7, 128), states[0], *layer, states[1]], add_rows(5)
+        scratch = [b.add(TYPES.UINT8, [2, 8]), b.add(TYPES.INT16, [2, 20])]
+        kind = schema.BuiltinOptions.LSTMOptions
+        content = b.finish(
+            "LSTM", inputs, states + scratch, builtinOptionsType=kind, builtinOptions=options
+        )
+    return content
 
 
 def sparse_level(dense_size: int, kept: np.ndarray | None = None) -> Any:
@@ -221,6 +247,7 @@ def main(folder: Path) -> None:
         ),
         "signal_overlap_add": signal("OverlapAdd", [2, 2, 7], [2, 4], T=TYPES.INT16, frame_step=2),
         "signal_stacker": signal("Stacker", [3], [9], num_channels=3, **stack),
+        "basic_lstm_chain": basic_lstm_chain(),
     }
     for name, content in models.items():
         (folder / f"{name}.tflite").write_bytes(content)

@@ -2,6 +2,7 @@
 #include "ops/core/claim.h"
 
 const op_claim optimized_recurrent_claims[] = {
+    {"tflite.BASIC_LSTM"},
     {"tflite.BIDIRECTIONAL_SEQUENCE_LSTM"},
     {"tflite.BIDIRECTIONAL_SEQUENCE_RNN"},
     {"tflite.LSTM"},

@@ -45,7 +45,7 @@ typedef struct {
          .doc = "Keep the input's leading axes instead of flattening them."},                      \
         {ATTR(layer_attrs, weights_format, ATTR_ENUM), .fallback = "DEFAULT",                      \
          .names = NAMES("DEFAULT", "SHUFFLED4x16INT8"), .samples = "DEFAULT",                      \
-         .doc = "opserve has only DEFAULT."},                                                      \
+         .doc = "Only TensorFlow Lite has shuffled weights."},                                     \
         ASYMMETRIC_INPUTS_ATTR
 #define BATCH_MATMUL_ATTRS                                                                         \
     {ATTR(layer_attrs, adj_x, ATTR_BOOL), .fallback = "false",                                     \

@@ -131,7 +131,7 @@ bool infer_lstm(op_ctx *ctx, op_node *node)
     const recurrent_attrs *attrs = node->attrs;
     if (attrs->kernel_type != 0)
         return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", "kernel_type",
-                        "opserve lacks the BASIC kernel; give FULL");
+                        "the BASIC kernel has other inputs; give FULL, or use tflite.BASIC_LSTM");
     if (attrs->cell_clip < 0 || attrs->proj_clip < 0)
         return fail_attribute(ctx, attrs->cell_clip < 0 ? "cell_clip" : "proj_clip",
                               "a clip is negative; give 0 for none");
