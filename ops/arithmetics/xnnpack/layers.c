@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ops/arithmetics/ratios.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 
 static bool takes_weights(const op_node *node)
 {
@@ -45,7 +46,7 @@ bool xnnpack_takes_layer(const op_node *node)
     if (misstates_multiplier(node) && !multiplier_divides_channels(node))
         return false;
     return layer_input_type(node) != DT_I16 && layer_activation(node) <= FUSED_RELU6 &&
-           takes_weights(node);
+           !has_shuffled_weights(node) && takes_weights(node);
 }
 
 bool has_int8_weights_off_zero(const op_node *node)

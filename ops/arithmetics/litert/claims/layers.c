@@ -1,5 +1,5 @@
 #include "ops/arithmetics/litert/kernels.h"
-#include "ops/dialects/tflite/shared/layer.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 
 bool litert_infer_layer(op_ctx *ctx, op_node *node)
 {
@@ -15,6 +15,8 @@ bool litert_infer_layer(op_ctx *ctx, op_node *node)
 
 bool litert_fully_connected_plan(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (has_shuffled_weights(node))
+        return plan_shuffled_layer(ctx, node, plan, SHUFFLED_REFERENCE);
     layer_rounding how = usual_layer_rounding(node);
     if (node->in[1].dtype == DT_I16)
         how.sums_in_64_bits = true;

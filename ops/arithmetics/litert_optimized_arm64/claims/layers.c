@@ -2,6 +2,7 @@
 #include "ops/arithmetics/layer_windows.h"
 #include "ops/arithmetics/litert_optimized/choices.h"
 #include "ops/arithmetics/takes.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 
 static bool takes_convolution(const op_node *node)
 {
@@ -10,7 +11,8 @@ static bool takes_convolution(const op_node *node)
 
 static bool takes_fully_connected(const op_node *node)
 {
-    return has_codes(node) && !is_left_to_reference(node) && !misreads_zero_point(node);
+    return has_codes(node) && !is_left_to_reference(node) && !misreads_zero_point(node) &&
+           !has_shuffled_weights(node);
 }
 
 /* A matrix times one vector of bytes bypasses ruy, for a kernel that rounds twice. */

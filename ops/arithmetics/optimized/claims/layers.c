@@ -1,7 +1,7 @@
 /* The layers with weights. Their vector loops send ties upward in both roundings. */
 #include "ops/arithmetics/layer_windows.h"
 #include "ops/core/claim.h"
-#include "ops/dialects/tflite/shared/layer.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 
 /* 64-bit sums are left to the reference kernels. */
 static layer_rounding rounding_upward(const op_node *node)
@@ -100,6 +100,8 @@ static bool has_int4_kernel(const op_node *node)
 
 static bool prepare_fully_connected(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (has_shuffled_weights(node))
+        return plan_shuffled_layer(ctx, node, plan, SHUFFLED_OPTIMIZED);
     if (misreads_zero_point(node))
         return refuse_layer_arithmetic(ctx, node, "from INT8 with a negative zero point to INT16");
     if (has_int4_kernel(node)) {

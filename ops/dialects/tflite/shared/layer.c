@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
+
 enum { MAX_MATMUL_RANK = 5 };
 
 dtype layer_input_type(const op_node *node)
@@ -185,6 +187,8 @@ static bool check_activation(op_ctx *ctx, const op_node *node)
 
 bool infer_layer_under(op_ctx *ctx, op_node *node, const layer_rules *rules)
 {
+    if (has_shuffled_weights(node))
+        return infer_shuffled_layer(ctx, node);
     const bool is_wide = rules->wide_output && node->declared_output == rules->wide_output;
     node->out[0].dtype = is_wide ? rules->wide_output : layer_input_type(node);
     return (rules->may_omit_conv_bias || check_bias_is_given(ctx, node)) &&

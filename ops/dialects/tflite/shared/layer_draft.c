@@ -1,5 +1,5 @@
 /* Random cases of TensorFlow Lite's layers. One that the arithmetic refuses is drawn again. */
-#include "ops/dialects/tflite/shared/layer.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 
 /* The filter of most models; now and then one that only some kernels take. */
 static dtype draft_filter_type(op_draft *draft, layer_kind kind, dtype input)
@@ -78,6 +78,11 @@ static void draft_wide_output(op_draft *draft, layer_kind kind, const layer_draf
 void propose_tflite_layer(op_draft *draft)
 {
     const layer_kind kind = (layer_kind)draft->def->variant;
+    const layer_attrs *attrs = kind == FULLY_CONNECTED ? draft_attrs(draft) : NULL;
+    if (attrs && attrs->weights_format != 0) {
+        draft_shuffled_layer(draft);
+        return;
+    }
     layer_draft layer = draft_layer_shapes(draft, kind, kind == CONV);
     const dtype input = layer.output->dtype = layer.input->dtype;
     const dtype filter = layer.weights->dtype = draft_filter_type(draft, kind, input);

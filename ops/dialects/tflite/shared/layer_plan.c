@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "ops/dialects/tflite/shared/layer.h"
+#include "ops/dialects/tflite/shared/layer_shuffled.h"
 #include "ops/quant/wide.h"
 
 static rescaler channel_rescaler(const op_node *node, const contraction *c,
@@ -134,6 +134,8 @@ layer_rounding usual_layer_rounding(const op_node *node)
 
 bool prepare_tflite_layer(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (has_shuffled_weights(node))
+        return plan_shuffled_layer(ctx, node, plan, SHUFFLED_REFERENCE);
     const layer_rounding how = usual_layer_rounding(node);
     return plan_layer(ctx, node, plan, &how);
 }

@@ -141,7 +141,7 @@ static bool infer_fully_connected(op_ctx *ctx, op_node *node)
     const tensor *input = &node->in[0], *filter = &node->in[1];
     if (a->weights_format != 0)
         return fail_key(ctx, ERR_UNSUPPORTED, "/attributes", "weights_format",
-                        "opserve lacks shuffled weights; give DEFAULT");
+                        "only TensorFlow Lite has shuffled weights; give DEFAULT");
     if (!require_layout(ctx, filter, 2, node->def->inputs[1].doc))
         return false;
     int64_t rows, units = size_on(filter, 0), depth = size_on(filter, 1);
