@@ -40,6 +40,8 @@ def test_mobilenet_is_predicted(name):
     [
         {"rounding": "half-even", "multiplier_bits": 29, "precision": "mixed"},
         {"rounding": "floor", "multiplier_bits": 12, "multiplier_cut": True, "clamp": "none"},
+        {"rounding": "half-up", "multiplier_bits": 16, "precision": "mixed"},
+        {"rounding": "floor", "multiplier_bits": 11, "precision": "float-input-first"},
         {"rounding": "fp32-half-away", "precision": "float-reciprocal", "clamp": "symmetric"},
         {"rounding": "double-up", "accumulator_bits": 24, "accumulator_saturates": True},
     ],

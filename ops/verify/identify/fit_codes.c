@@ -232,7 +232,8 @@ static void restart(search *x)
 static void try_every_rescaling(search *x)
 {
     const subject *s = x->subject;
-    const op_arithmetic stuck = x->best;
+    op_arithmetic stuck = x->best;
+    stuck.habits.works_in_floats = false;
     op_arithmetic rounded, sized, whole;
     for (size_t r = 0; x->errors > 0 && vary(s, choose_rounding, r, &stuck, &rounded); r++) {
         const size_t widths = rounded.rounding >= ROUND_FP32_HALF_EVEN ? 1 : SIZE_MAX;

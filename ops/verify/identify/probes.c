@@ -11,6 +11,8 @@ enum {
     ORDINARY_PROBES = 24,
     LAYER_PROBES = 48, /* of each design; a layer with one scale tests one ratio */
     FLOAT_PROBES = 12, /* of each design */
+    STEP_PROBES = 16,
+    WIDEST_NARROW_MULTIPLIER = 24, /* a wider one shows the ratio's last bits at any edge */
     EVERY_CODE_TEMPLATES = 4,
     MOST_LEVEL_PROBES = 16,   /* of one of the user's nodes */
     LEVEL_ELEMENTS = 1 << 20, /* in the inputs of all those */
@@ -236,6 +238,8 @@ static bool aim(designer *d, probe_design design, size_t number, op_run *run)
         return aim_at_float_sums(&d->rng, design == DESIGN_PRODUCTS, run);
     if (design == DESIGN_EDGES)
         return aim_at_edges(d->ctx, &d->rng, run);
+    if (design == DESIGN_STEPS)
+        return aim_at_multiplier_steps(d->ctx, &d->rng, &d->subject->best, run);
     const int bits = FEWEST_LARGE_BITS + (int)(number % (MOST_LARGE_BITS - FEWEST_LARGE_BITS + 1));
     return design != DESIGN_LARGE_SUMS || aim_at_large_sums(d->ctx, &d->rng, bits, run);
 }
@@ -273,6 +277,9 @@ bool design_probes(op_ctx *ctx, const subject *s, uint64_t round, probe **probes
         return false;
     if (!is_layer_operator(s->kind.op))
         return add_coverage_of_all(&d);
+    const int bits = s->best.multiplier_bits;
+    const bool has_narrow_multiplier = bits > 0 && bits <= WIDEST_NARROW_MULTIPLIER;
     return add_generated(&d, DESIGN_EDGES, LAYER_PROBES) &&
+           add_generated(&d, DESIGN_STEPS, has_narrow_multiplier ? STEP_PROBES : 0) &&
            add_generated(&d, DESIGN_LARGE_SUMS, LAYER_PROBES);
 }

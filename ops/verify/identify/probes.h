@@ -22,5 +22,6 @@ bool draw_template(op_ctx *ctx, const subject *s, rng *r, op_run *run);
 /* Each changes the values and scales of a layer that draw_template gave, and is false if the design
  * does not suit it. */
 bool aim_at_edges(op_ctx *ctx, rng *r, op_run *layer);
+bool aim_at_multiplier_steps(op_ctx *ctx, rng *r, const op_arithmetic *known, op_run *layer);
 bool aim_at_large_sums(op_ctx *ctx, rng *r, int bits, op_run *layer);
 bool aim_at_float_sums(rng *r, bool has_one_term, op_run *layer);

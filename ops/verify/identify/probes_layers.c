@@ -165,6 +165,42 @@ bool aim_at_edges(op_ctx *ctx, rng *r, op_run *layer)
     return store_scales(ctx, &parts);
 }
 
+/* A scale whose ratio lies where a narrow multiplier steps to its next value, so that the ratio's
+ * last bits choose between the two. The sum is one that those two take to different codes. */
+static int64_t find_multiplier_step(rng *r, const layer_parts *parts, const op_arithmetic *known,
+                                    double *scale)
+{
+    enum { LEAST_SUM = 1 << 13, MOST_SUM = (1 << 15) - 1 };
+    const int64_t code = draw_centred_code(r, &parts->range), sign = code < 0 ? -1 : 1;
+    int shift;
+    const double fraction = frexp(fabs((double)code) / (double)MOST_SUM, &shift);
+    const int bits = known->multiplier_bits - 1;
+    const double whole = floor(ldexp(fraction * rng_real(r, 1, 1.1), bits));
+    const double step = ldexp(whole + (known->cuts_multiplier ? 0 : 0.5), shift - bits);
+    *scale = (float)(step * parts->output_scale / parts->input_scale);
+    const rescaler below = rescaler_for(known, ROUND_DOUBLE, step * (1 - 0x1p-28)),
+                   above = rescaler_for(known, ROUND_DOUBLE, step * (1 + 0x1p-28));
+    int32_t sum = (int32_t)sign * MOST_SUM;
+    while (sign * sum > LEAST_SUM &&
+           rescale(&below, sum, "", NULL) == rescale(&above, sum, "", NULL))
+        sum -= (int32_t)sign;
+    return sum;
+}
+
+bool aim_at_multiplier_steps(op_ctx *ctx, rng *r, const op_arithmetic *known, op_run *layer)
+{
+    layer_parts parts;
+    if (!take_apart(ctx, layer, &parts))
+        return false;
+    int64_t sum = 0;
+    for (size_t channel = 0; channel < parts.channels; channel++) {
+        if (channel < parts.scale_count)
+            sum = find_multiplier_step(r, &parts, known, &parts.scales[channel]);
+        set_bias(&parts, channel, sum);
+    }
+    return store_scales(ctx, &parts);
+}
+
 bool aim_at_large_sums(op_ctx *ctx, rng *r, int bits, op_run *layer)
 {
     layer_parts parts;

@@ -12,6 +12,7 @@ typedef enum {
     DESIGN_EVERY_CODE, /* every 8-bit input, or pair of inputs */
     DESIGN_LEVELS,     /* each channel near a level of its own, so that its sums span their range */
     DESIGN_EDGES,      /* a layer's sums lie where the last bits of the multiplier decide */
+    DESIGN_STEPS,      /* its ratios lie where their last bits decide a narrow multiplier */
     DESIGN_LARGE_SUMS, /* from 2^15 to 2^30 */
     DESIGN_PRODUCTS,   /* float sums of one term, which no order of summation changes */
     DESIGN_COUNT
