@@ -42,6 +42,9 @@ typedef struct {
 /* For a plan's `execute`. */
 bool attend(op_ctx *ctx, const op_node *node, const attention *a);
 
+/* For op_node.work: each head plans its two products, which takes as long as so many steps. */
+enum { WORK_OF_A_HEAD = 1000 };
+
 /* Copies `positions` rows of `size` elements for every head, from one view to another. */
 bool copy_heads(op_ctx *ctx, const head_view *from, const head_view *to, size_t batches,
                 size_t heads, size_t positions, size_t size);

@@ -171,7 +171,10 @@ static void try_case(op_ctx *ctx, const op_entry *op, uint64_t index, outcomes *
     case_constraints wanted = {.arithmetic = arithmetic_for(op, index), .max_size = 6};
     generated_case c;
     op_call call;
-    assert_done(ctx, generate_case(ctx, op, &wanted, 1, index, &c));
+    if (!generate_case(ctx, op, &wanted, 1, index, &c)) {
+        wanted.max_size = 0; /* one block of a packed format is longer */
+        assert_done(ctx, generate_case(ctx, op, &wanted, 1, index, &c));
+    }
     if (stretch_case(ctx, op, &c, elements, &(rng){index}, &call)) {
         arena memory;
         arena_init(&memory, NULL, ctx->arena->limit);

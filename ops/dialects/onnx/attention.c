@@ -123,6 +123,7 @@ static bool infer(op_ctx *ctx, op_node *node)
     node->out[SCORES].shape = SHAPE_OF(s.batch, s.heads, s.queries, s.keys);
     node->work = (double)tensor_count(&node->out[SCORES]) *
                  (fabs((double)s.head_size) + fabs((double)s.value_size) + 1);
+    node->work += fabs((double)s.batch * (double)s.heads) * WORK_OF_A_HEAD;
     return true;
 }
 

@@ -33,6 +33,7 @@ bool infer_heads(op_ctx *ctx, op_node *node, const head_sizes *s, const tensor *
     node->out[0].shape = SHAPE_OF(s->batch, s->queries, size_product(s->heads, s->value_size));
     node->work += fabs((double)s->batch * (double)s->heads * (double)s->queries * (double)s->keys *
                        ((double)s->head_size + (double)s->value_size));
+    node->work += fabs((double)s->batch * (double)s->heads) * WORK_OF_A_HEAD;
     if (node->out[0].dtype == DT_F16)
         node->tolerance = (op_tolerance)WITHIN(0x1p-10, 1e-4);
     return check_mask(ctx, mask, s) &&
