@@ -6,8 +6,8 @@ window_axis layer_axis(const op_node *node, layer_dimension dimension)
     const bool is_height = dimension == LAYER_HEIGHT;
     const int64_t dilation = is_height ? attrs->dilation_h_factor : attrs->dilation_w_factor;
     const tensor *image = layer_kind_of(node) == TRANSPOSE_CONV ? &node->out[0] : &node->in[0];
-    window_axis axis = {.input = size_on(image, dimension),
-                        .kernel = size_on(&node->in[1], dimension),
+    window_axis axis = {.input = size_on(image, (int)dimension),
+                        .kernel = size_on(&node->in[1], (int)dimension),
                         .stride = is_height ? attrs->stride_h : attrs->stride_w,
                         .dilation = dilation > 0 ? dilation : 1};
     const int64_t extent = window_extent(&axis);

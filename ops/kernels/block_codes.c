@@ -72,7 +72,7 @@ ALWAYS_INLINE word_vector unpack_vector(const code_panel *p, size_t block, size_
     memcpy(&words, p->words + first_bit / 32 * PANEL_COLUMNS + column, sizeof words);
     memcpy(&zero_points, p->zero_points + own, sizeof zero_points);
     memcpy(&scales, p->scales + own, sizeof scales);
-    const integer_lanes codes = words >> (int)(first_bit % 32) & ((1 << p->bits) - 1);
+    const integer_lanes codes = words >> (int)(first_bit % 32) & (int32_t)((1u << p->bits) - 1);
     const float_lanes weights =
         (__builtin_convertvector(codes, float_lanes) - zero_points) * scales;
     return load_words(&weights);

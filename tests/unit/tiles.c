@@ -159,8 +159,8 @@ static bool check_tiles(op_ctx *ctx, const layer *l, const tile_kernels *kernels
 
 static double products(const convolution *conv)
 {
-    double count = (double)conv->batch * window_volume(&conv->window) *
-                   (double)(conv->input_channels / conv->groups * conv->output_channels);
+    const int64_t channel_pairs = conv->input_channels / conv->groups * conv->output_channels;
+    double count = (double)conv->batch * window_volume(&conv->window) * (double)channel_pairs;
     for (int i = 0; i < conv->window.rank; i++)
         count *= (double)conv->window.axes[i].output;
     return count;

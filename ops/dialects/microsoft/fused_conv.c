@@ -17,7 +17,7 @@ static size_t parameter_count(fused_activation kind)
 static bool infer(op_ctx *ctx, op_node *node)
 {
     const attrs *a = node->attrs;
-    const size_t needed = parameter_count(a->activation);
+    const size_t needed = parameter_count((fused_activation)a->activation);
     if (needed > 0 && a->activation_params.count != needed)
         return fail_attribute(ctx, "activation_params",
                               "activation_params has %zu value%s; give %zu for this activation",
@@ -42,7 +42,7 @@ static bool conv_plan(op_ctx *ctx, const op_node *node, op_plan *plan, float_rec
 static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
     const attrs *a = node->attrs;
-    const size_t count = parameter_count(a->activation);
+    const size_t count = parameter_count((fused_activation)a->activation);
     const float alpha = count > 0 ? (float)a->activation_params.values[0] : 0;
     const float beta = count > 1 ? (float)a->activation_params.values[1] : 0;
     const bool adds = tensor_is_present(&node->in[Z]);
@@ -61,7 +61,8 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
     if (adds)
         value =
             pipeline_kernel(&p, "added", KERNEL(ctx->isa, add), (real_args){0}, VALUES(value, Z));
-    return finish_with_activation(&p, plan, conv, value, a->activation, (real_args){alpha, beta});
+    return finish_with_activation(&p, plan, conv, value, (fused_activation)a->activation,
+                                  (real_args){alpha, beta});
 }
 
 static void propose(op_draft *draft)
@@ -73,7 +74,7 @@ static void propose(op_draft *draft)
     const attrs *a = draft_attrs(draft);
     if (!a)
         return;
-    const size_t count = parameter_count(a->activation);
+    const size_t count = parameter_count((fused_activation)a->activation);
     if (count > 0)
         draft_set(draft, (attr_value){"activation_params", VALUE_REALS,
                                       .reals = {count, parameters[a->activation]}});

@@ -30,7 +30,8 @@ static bool infer(op_ctx *ctx, op_node *node)
 {
     const attrs *a = node->attrs;
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        if (takes_parameter(a->activation, parameters[i]) && !node_has_attr(node, parameters[i]))
+        if (takes_parameter((fused_activation)a->activation, parameters[i]) &&
+            !node_has_attr(node, parameters[i]))
             return fail_attribute(ctx, parameters[i], "this activation needs %s; give it",
                                   parameters[i]);
     op_node gemm;
@@ -53,7 +54,7 @@ static bool prepare(op_ctx *ctx, const op_node *node, op_plan *plan)
         return false;
     s->is_traced = true;
     return finish_with_activation(
-        &p, plan, s, product, a->activation,
+        &p, plan, s, product, (fused_activation)a->activation,
         (real_args){a->activation_alpha, a->activation_beta, a->activation_gamma});
 }
 
@@ -63,7 +64,7 @@ static void propose(op_draft *draft)
     if (!a)
         return;
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        if (takes_parameter(a->activation, parameters[i]))
+        if (takes_parameter((fused_activation)a->activation, parameters[i]))
             draft_set_real(draft, parameters[i], (double)rng_between(draft->rng, 1, 12) / 8);
     tensor *in = draft->in;
     draft_matmul(draft, &(matmul){A, B, a->transA, a->transB}, 2, 2);

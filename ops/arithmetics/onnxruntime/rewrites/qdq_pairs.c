@@ -109,7 +109,7 @@ void merge_double_pairs(graph_editor *e, edited_node *first)
     edited_node *between = is_quantize(first) ? sole_reader(e, node_output(first)) : NULL;
     edited_node *second = is_dequantize(between) ? sole_reader(e, node_output(between)) : NULL;
     grid outer, inner, both;
-    if (!is_quantize(second) || e->links[node_output(second)].is_exposed ||
+    if (!second || !is_quantize(second) || e->links[node_output(second)].is_exposed ||
         !read_grid(e, first, &outer) || !is_on_grid(e, between, &outer) ||
         !read_grid(e, second, &inner) || !outer.has_zero_point || !inner.has_zero_point ||
         inner.type != outer.type || editor_tensor(e, node_input(first, SCALE)).dtype != DT_F32 ||
@@ -135,6 +135,8 @@ void merge_double_pairs(graph_editor *e, edited_node *first)
 static bool only_moves_values(const edited_node *node)
 {
     enum { OPSET_WITH_POOLED_BYTES = 12 };
+    if (!node)
+        return false;
     return node_is(node, "onnx.Reshape") || node_is(node, "onnx.Transpose") ||
            node_is(node, "onnx.Squeeze") || node_is(node, "onnx.Unsqueeze") ||
            node_is(node, "onnx.Slice") ||

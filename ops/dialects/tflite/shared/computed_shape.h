@@ -9,7 +9,7 @@
 #define COMPUTED_SHAPE_ATTR(owner)                                                                 \
     {                                                                                              \
         ATTR(owner, has_computed_shape, ATTR_BOOL),                                                \
-            .optional = true, .samples = "",                                                    \
+            .optional = true, .samples = "",                                                       \
             .doc = "The output's size is no constant of the model, so XNNPACK declines the node."  \
     }
 
