@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define OPSERVE_VERSION_MAJOR 0
-#define OPSERVE_VERSION_MINOR 1
+#define OPSERVE_VERSION_MINOR 2
 #define OPSERVE_VERSION_PATCH 0
 
 #ifdef __cplusplus

@@ -33,6 +33,17 @@ static size_t scattered(size_t index, size_t count)
     return (index * index + 1) % count;
 }
 
+/* docs/datatypes.md says that no cause is sought at such a node. */
+static bool has_strings_or_complex_numbers(const op_node *node)
+{
+    for (size_t i = 0; i < node->input_count + node->output_count; i++) {
+        const tensor *t = i < node->input_count ? &node->in[i] : &node->out[i - node->input_count];
+        if (t->dtype == DT_BYTES || t->dtype == DT_C64)
+            return true;
+    }
+    return false;
+}
+
 /* False if the operator has no case with an output to spoil. */
 static bool inquire(op_ctx *ctx, const op_entry *op, uint64_t index, source_rule *source,
                     inquiry *q)
@@ -40,7 +51,8 @@ static bool inquire(op_ctx *ctx, const op_entry *op, uint64_t index, source_rule
     generated_case c;
     if (!generate_case(ctx, op, &(case_constraints){.max_elements = 300}, 0, index, &c) ||
         c.node.output_count == 0 || tensor_is_container(c.node.out) ||
-        c.node.out->dtype == DT_BYTES || (c.node.input_count > 0 && tensor_is_container(c.node.in)))
+        has_strings_or_complex_numbers(&c.node) ||
+        (c.node.input_count > 0 && tensor_is_container(c.node.in)))
         return false;
     assert_done(ctx, run_call(ctx, op, &c.call, &q->run));
     const tensor *right = q->run.node.out;
