@@ -75,7 +75,7 @@ static void quantize_row(const row *r)
 static void trace_quantize(const op_node *node, const void *state, size_t index, op_trace *trace)
 {
     trace_element(trace, &node->in[0], index);
-    quantize(state, ((const float *)node->in[0].data)[index], index, trace);
+    quantize(state, (float)tensor_real(&node->in[0], index), index, trace);
 }
 
 bool to_codes_plan(op_ctx *ctx, const op_node *node, op_plan *plan, quantize_rules rules)
