@@ -5,7 +5,8 @@ const op_def tflite_lstm[] = {
         .name = "LSTM",
         .summary = "One step of a long short-term memory layer.",
         .notes = LSTM_NOTES INTEGER_LSTM_NOTES
-        "The BASIC kernel is BASIC_LSTM. opserve lacks the one with 8-bit gates.",
+        "The BASIC kernel is BASIC_LSTM. Twelve intermediates select the kernel with 8-bit gates: "
+        "see docs/tflite-layers.md.",
         .verified = TFLITE_RUN,
         .meaning = "lstm_step",
         .inputs = PORTS({"input", .doc = "[batch, depth]"}, LSTM_WEIGHT_PORTS(""),

@@ -5,6 +5,10 @@
 
 static bool prepare_integer_lstm(op_ctx *ctx, const op_node *node, op_plan *plan)
 {
+    if (has_byte_gates(node))
+        return fail(ctx, ERR_UNSUPPORTED, "/arithmetic",
+                    "opserve has the kernel with 8-bit gates only as it runs on x86-64; give "
+                    "another arithmetic");
     integer_lstm_rules rules;
     if (!usual_lstm_rules(ctx, node, &rules))
         return false;

@@ -220,6 +220,8 @@ bool prepare_lstm(op_ctx *ctx, const op_node *node, op_plan *plan)
                         "first of the batch; set time_major, or give a batch of 1");
     if (node->in[0].dtype == DT_F32)
         return float_lstm_plan(ctx, node, plan);
+    if (has_byte_gates(node))
+        return byte_gate_lstm_plan(ctx, node, plan);
     integer_lstm_rules rules;
     return usual_lstm_rules(ctx, node, &rules) && integer_lstm_plan(ctx, node, plan, &rules);
 }

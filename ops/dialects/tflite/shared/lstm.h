@@ -52,7 +52,7 @@ void propose_lstm(op_draft *draft);
      .doc = "For integer input, the scales of the node's five intermediate tensors: each gate "    \
             "before layer normalization, then the output before the projection."},                 \
     {ATTR(recurrent_attrs, intermediate_zero_points, ATTR_INTS), .optional = true,                 \
-     .doc = "Their zero points, of which only the last is used."}
+     .doc = "Their zero points. Of five, only the last is used."}
 /* clang-format on */
 
 #define LSTM_NOTES RECURRENT_NOTES "Without its weights, the input gate is 1 less the forget gate. "
@@ -92,6 +92,12 @@ const tensor *lstm_peephole(const op_node *node, size_t first_port, lstm_gate ga
 const tensor *lstm_norm(const op_node *node, lstm_gate gate);
 
 bool float_lstm_plan(op_ctx *ctx, const op_node *node, op_plan *plan);
+
+enum { BYTE_GATE_INTERMEDIATES = 3 * GATE_COUNT };
+
+/* Whether a node with integer input selects the kernel with 8-bit gates. */
+bool has_byte_gates(const op_node *node);
+bool byte_gate_lstm_plan(op_ctx *ctx, const op_node *node, op_plan *plan);
 
 enum { NO_CELL_LIMIT = -1, LSTM_VECTOR_BLOCK = 16 };
 

@@ -49,7 +49,23 @@ static void quantize_gate(op_draft *draft, const direction *d, lstm_gate gate)
                    bias_scale, 0);
 }
 
-static void quantize_cell(op_draft *draft, const direction *d, dtype type)
+static void draft_byte_intermediates(op_draft *draft)
+{
+    double *scales = ctx_alloc(draft->ctx, BYTE_GATE_INTERMEDIATES, sizeof *scales);
+    int64_t zero_points[BYTE_GATE_INTERMEDIATES];
+    if (!scales)
+        return;
+    for (size_t i = 0; i < BYTE_GATE_INTERMEDIATES; i++) {
+        const dtype type = i % (BYTE_GATE_INTERMEDIATES / GATE_COUNT) == 0 ? DT_I16 : DT_I8;
+        scales[i] = draft_scale(draft, type, type == DT_I16 ? 4 : 2);
+        zero_points[i] = draft_zero_point(draft, type);
+    }
+    draft_set(draft, (attr_value){"intermediate_scales", VALUE_REALS,
+                                  .reals = {BYTE_GATE_INTERMEDIATES, scales}});
+    draft_set_ints(draft, "intermediate_zero_points", zero_points, BYTE_GATE_INTERMEDIATES);
+}
+
+static void quantize_cell(op_draft *draft, const direction *d, dtype type, bool byte_gates)
 {
     tensor *own = &draft->in[d->ports.weights], *states = &draft->in[d->ports.states];
     double *scales = ctx_alloc(draft->ctx, INTERMEDIATE_COUNT, sizeof *scales);
@@ -62,8 +78,10 @@ static void quantize_cell(op_draft *draft, const direction *d, dtype type)
     draft_set(draft, (attr_value){"intermediate_scales", VALUE_REALS,
                                   .reals = {INTERMEDIATE_COUNT, scales}});
     draft_set_ints(draft, "intermediate_zero_points", zero_points, INTERMEDIATE_COUNT);
+    if (byte_gates)
+        draft_byte_intermediates(draft);
 
-    const double hidden_scale = scales[HIDDEN_INTERMEDIATE];
+    const double hidden_scale = byte_gates ? 0x1p-15 : scales[HIDDEN_INTERMEDIATE];
     const bool projects = tensor_is_quantized(&own[LSTM_PROJECTION]);
     draft_reals(draft, draft->in, DT_F32, draft->in[0].shape, 2);
     /* Each draw has its own statement: compilers evaluate arguments in different orders. */
@@ -74,7 +92,7 @@ static void quantize_cell(op_draft *draft, const direction *d, dtype type)
     quantize_input(draft, &states[OUTPUT_STATE], type,
                    projects ? draft_scale(draft, type, 1) : hidden_scale, output_zero_point);
     quantize_input(draft, &states[CELL_STATE], DT_I16,
-                   ldexp(1, (int)rng_between(draft->rng, -15, -9)), 0);
+                   byte_gates ? 0x1p-15 : ldexp(1, (int)rng_between(draft->rng, -15, -9)), 0);
     for (size_t i = LSTM_PEEPHOLES; i < LSTM_BIASES; i++)
         quantize_input(draft, &own[i], DT_I16, draft_scale(draft, DT_I16, 1), 0);
     for (lstm_gate gate = INPUT_GATE; gate < GATE_COUNT; gate++)
@@ -88,7 +106,9 @@ static void draft_direction(op_draft *draft, const direction *d, dtype weights)
 {
     tensor *own = &draft->in[d->ports.weights], *states = &draft->in[d->ports.states];
     const dtype type = draft->in[0].dtype;
-    const bool has_peepholes = draft_option(draft);
+    /* That kernel has one set of parts. */
+    const bool byte_gates = draft->def->variant == ONE_STEP && type == DT_I8 && draft_option(draft);
+    const bool has_peepholes = !byte_gates && draft_option(draft);
     int64_t cells = 1 + (draft_size(draft) - 1) % MOST_CELLS;
     /* The kernels overrun their scratch memory if a projection widens. */
     int64_t outputs = draft_option(draft) ? rng_between(draft->rng, 1, cells) : cells;
@@ -97,13 +117,14 @@ static void draft_direction(op_draft *draft, const direction *d, dtype weights)
         cells = forward[LSTM_RECURRENT_WEIGHTS + OUTPUT_GATE].shape.dims[0];
         outputs = forward[LSTM_RECURRENT_WEIGHTS + OUTPUT_GATE].shape.dims[1];
     }
-    const bool projects = outputs != cells;
+    const bool projects = byte_gates || outputs != cells;
     /* Among fewer cells, normalization magnifies rounding errors past any tolerance. */
     const bool has_norm =
-        draft->def->variant != BOTH_DIRECTIONS && cells > 3 && draft_option(draft);
+        byte_gates || (draft->def->variant != BOTH_DIRECTIONS && cells > 3 && draft_option(draft));
     const double reach = 2 / sqrt((double)(outputs + d->depth));
     const shape list = {1, {cells}};
-    for (size_t gate = draft_option(draft) ? FORGET_GATE : INPUT_GATE; gate < GATE_COUNT; gate++) {
+    const bool is_coupled = byte_gates || draft_option(draft);
+    for (size_t gate = is_coupled ? FORGET_GATE : INPUT_GATE; gate < GATE_COUNT; gate++) {
         draft_reals(draft, &own[gate], weights, (shape){2, {cells, d->depth}}, reach);
         draft_reals(draft, &own[LSTM_RECURRENT_WEIGHTS + gate], weights,
                     (shape){2, {cells, outputs}}, reach);
@@ -119,12 +140,13 @@ static void draft_direction(op_draft *draft, const direction *d, dtype weights)
     }
     if (projects)
         draft_reals(draft, &own[LSTM_PROJECTION], weights, (shape){2, {outputs, cells}}, reach);
-    if (projects && rng_one_in(draft->rng, 2))
+    if (byte_gates || (projects && rng_one_in(draft->rng, 2)))
         draft_reals(draft, &own[LSTM_PROJECTION_BIAS], DT_F32, (shape){1, {outputs}}, 0.5);
     draft_reals(draft, &states[OUTPUT_STATE], DT_F32, (shape){2, {d->batches, outputs}}, 1);
-    draft_reals(draft, &states[CELL_STATE], DT_F32, (shape){2, {d->batches, cells}}, 2);
+    draft_reals(draft, &states[CELL_STATE], DT_F32, (shape){2, {d->batches, cells}},
+                byte_gates ? 1 : 2);
     if (type != DT_F32)
-        quantize_cell(draft, d, type);
+        quantize_cell(draft, d, type, byte_gates);
 }
 
 void propose_lstm(op_draft *draft)
