@@ -20,6 +20,7 @@ from runners import Refusal
 from tensors import to_tensor
 
 TINY_CASES = 100
+ONLY_IN_MICRO = ("tflite.Signal", "tflite.CIRCULAR_BUFFER")
 ON_CONTAINERS = (
     "onnx.Sequence",
     "onnx.Optional",
@@ -136,10 +137,10 @@ def stored_batches(options, arithmetics):
 
 
 def operators_of(runner, options):
-    """Every operator has the reference arithmetic, but only TFLite Micro has its Signal library."""
+    """Every operator has the reference arithmetic, but only TFLite Micro has some of them."""
     listed = program.operators(runner.DIALECT, options.ops)
-    has_signal = options.framework == "micro"
-    return [op for op in listed if has_signal or not op["name"].startswith("tflite.Signal")]
+    is_micro = options.framework == "micro"
+    return [op for op in listed if is_micro or not op["name"].startswith(ONLY_IN_MICRO)]
 
 
 def random_batches(options, runner, arithmetics):

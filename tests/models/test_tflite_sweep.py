@@ -50,7 +50,13 @@ SINGLE_NODES = {
         "computed_resize",
         "computed_transpose_conv",
     ],
-    "micro": ["signal_delay", "signal_framer", "signal_overlap_add", "signal_stacker"],
+    "micro": [
+        "circular_buffer",
+        "signal_delay",
+        "signal_framer",
+        "signal_overlap_add",
+        "signal_stacker",
+    ],
 }
 # Of a float tensor's largest magnitude.
 FLOAT_TOLERANCE = 1e-4

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "ops/dialects/tflite/shared/basic_lstm.h"
 #include "ops/graph/tflite/fields.h"
 #include "ops/graph/tflite/reader.h"
+#include "ops/graph/tflite/stateful_nodes.h"
 
 bool check_intact(tflite_reader *r)
 {
@@ -73,9 +73,9 @@ static phrase custom_name(const tflite_reader *r, fb_vector code)
     phrase_add(&full, "%s.%s", r->dialect, own.text);
     phrase_add(&marked, "CUSTOM:%s", own.text);
     const op_entry *op = registry_lookup(full.text);
-    const bool has_small_letters = strpbrk(own.text, "abcdefghijklmnopqrstuvwxyz") != NULL;
-    return op && !r->is_circle && has_small_letters && strcmp(op->name, full.text) == 0 ? own
-                                                                                        : marked;
+    const bool is_custom = strpbrk(own.text, "abcdefghijklmnopqrstuvwxyz") != NULL ||
+                           strcmp(own.text, "CIRCULAR_BUFFER") == 0;
+    return op && !r->is_circle && is_custom && strcmp(op->name, full.text) == 0 ? own : marked;
 }
 
 static bool read_operator(tflite_reader *r, fb_table code, fb_table table, graph_node *node)
@@ -110,25 +110,6 @@ static bool read_node(tflite_reader *r, fb_table table, graph *g, size_t index)
                         &node->output_count);
 }
 
-/* An LSTM with the BASIC kernel is an operator of its own, which has no use for the other options.
- * It overwrites its states even if the file does not call them variables. */
-static bool settle_basic_lstm(op_ctx *ctx, graph *g, graph_node *node)
-{
-    static const size_t states[] = {BASIC_OUTPUT_STATE, BASIC_CELL_STATE};
-    bool is_basic = false;
-    for (const attr_value *a = node->attrs; a < node->attrs + node->attr_count; a++)
-        is_basic |= strcmp(a->name, "kernel_type") == 0 && a->integer == 1;
-    if (!is_basic || strcmp(node->op_name, "tflite.LSTM") != 0)
-        return true;
-    node->attr_count = 0;
-    for (size_t i = 0; i < COUNT_OF(states); i++) {
-        const size_t index = states[i] < node->input_count ? node->inputs[states[i]] : NOWHERE;
-        if (index != NOWHERE && !g->tensors[index].tensor.is_weight)
-            g->tensors[index].is_variable = true;
-    }
-    return set_operator(ctx, node, "tflite", "BASIC_LSTM");
-}
-
 static bool read_graph(tflite_reader *r, fb_table subgraph, graph *g)
 {
     fb_vector tensors = fb_list(subgraph, GRAPH_TENSORS, 4);
@@ -153,7 +134,7 @@ static bool read_graph(tflite_reader *r, fb_table subgraph, graph *g)
             return blame_first_reader(r->ctx, g, i);
     for (size_t i = 0; i < nodes.count; i++)
         if (!read_extra_options(r, fb_table_at(nodes, i), g, &g->nodes[i]) ||
-            !settle_basic_lstm(r->ctx, g, &g->nodes[i]))
+            !settle_stateful_node(r->ctx, g, &g->nodes[i]))
             return false;
     return read_indexes(r, g, fb_list(subgraph, GRAPH_INPUTS, 4), "the list of inputs", false,
                         &g->inputs, &g->input_count) &&

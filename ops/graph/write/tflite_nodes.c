@@ -234,6 +234,8 @@ static bool add_operator(tflite_writer *w, const stated_node *n)
     flat_link(table, OPERATOR_OUTPUTS, index_list(w, node->out, listed_outputs(node)));
     if (strcmp(node->name, "tflite.DENSIFY") == 0)
         flat_link(table_of(w, node->in), TENSOR_SPARSITY, sparsity_table(w->ctx, &node->in->shape));
+    if (strcmp(node->name, "tflite.CIRCULAR_BUFFER") == 0)
+        flat_set(table_of(w, node->out), TENSOR_IS_VARIABLE, DT_BOOL, true);
     return add_intermediates(w, node, table) && write_tflite_options(w->ctx, n->op, node, table);
 }
 

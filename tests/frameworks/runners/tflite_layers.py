@@ -35,10 +35,10 @@ def state_positions(case):
 
 
 def custom_code(case):
-    """The name of a custom operator, or None. Those of the builtin ones are all capitals."""
+    """The name of a custom operator, or None."""
     name = case["op"].split(".")[-1]
     is_custom = folded(name).startswith(
-        ("signal", "tflite", "audiospectrogram", "mfcc", "convolution2d")
+        ("signal", "tflite", "audiospectrogram", "mfcc", "convolution2d", "circularbuffer")
     )
     return name if is_custom else None
 
@@ -155,6 +155,10 @@ def complete(schema, model, case):
         is_generic = folded(case["op"]) in ("signalrfft", "signalirfft", "signaloverlapadd")
         typed = {"T": graph.tensors[0].type} if is_generic else {}
         operator.customOptions = list(flexbuffers.Dumps(attributes | typed))
+    if folded(case["op"]) == "circularbuffer":
+        graph.tensors[operator.outputs[0]].isVariable = True
+        options = {"cycles_max": attributes.get("cycles_max", 0)}
+        operator.customOptions = list(flexbuffers.Dumps(options))
     if is_mediapipes(case):
         padding = 1 + ["SAME", "VALID"].index(attributes.get("padding", "SAME"))
         strides = [attributes.get(name, 1) for name in ("stride_w", "stride_h")]

@@ -182,6 +182,14 @@ def signal(name: str, shape: list[int], result: list[int], **options: int) -> by
     return b.finish("CUSTOM", [0], outputs, customCode=f"Signal{name}", customOptions=packed)
 
 
+def circular_buffer() -> bytes:
+    """Without options, five slots mean that it runs in every step."""
+    b = Builder(TYPES.INT8, [1, 1, 2, 3])
+    output = b.quantize(b.add(TYPES.INT8, [1, 5, 2, 3]), 0.1, -7)
+    b.graph.tensors[output].isVariable = True
+    return b.finish("CUSTOM", [b.quantize(0, 0.1, -7)], [output], customCode="CIRCULAR_BUFFER")
+
+
 def composite() -> bytes:
     """Its decomposition is one TANH."""
     inner = Builder(TYPES.FLOAT32, [2, 5])
@@ -236,6 +244,7 @@ def main(folder: Path) -> None:
         "blocks_lookup": blocks_lookup(),
         "blocks_delegated": blocks_fully_connected(schema.ActivationFunctionType.RELU6),
         "blocks_declined": blocks_fully_connected(schema.ActivationFunctionType.NONE, block=16),
+        "circular_buffer": circular_buffer(),
         "composite": composite(),
         "computed_resize": computed_resize(),
         "computed_transpose_conv": computed_transpose_conv(),

@@ -1,7 +1,8 @@
-/* The Signal library, whose definitions are these kernels. */
+/* The circular buffer and the Signal library, whose definitions are these kernels. */
 #include "ops/core/claim.h"
 
 const op_claim micro_custom_claims[] = {
+    {"tflite.CIRCULAR_BUFFER"},
     {"tflite.SignalDelay"},
     {"tflite.SignalEnergy"},
     {"tflite.SignalFftAutoScale"},
