@@ -1,8 +1,8 @@
 #include <inttypes.h>
-#include <string.h>
 
 #include "ops/core/cancel.h"
 #include "ops/dialects/microsoft/shared/heads.h"
+#include "ops/families/clearing.h"
 #include "ops/kernels/nan.h"
 
 enum {
@@ -265,7 +265,8 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const head_sizes *s = state;
     for (size_t i = PRESENT_KEY; i <= PRESENT_VALUE; i++)
-        memset(node->out[i].data, 0, tensor_bytes(&node->out[i]));
+        if (!clear_tensor(ctx, &node->out[i]))
+            return false;
     for (item it = {node, s}; it.number < (size_t)s->batch; it.number++) {
         const arena_mark before = ctx->arena->top;
         if (!read_item(ctx, &it) || !attend_item(ctx, &it))

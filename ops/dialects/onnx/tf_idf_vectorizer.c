@@ -2,6 +2,7 @@
 
 #include "ops/dialects/onnx/shared/onnx.h"
 #include "ops/families/axes.h"
+#include "ops/families/clearing.h"
 #include "ops/families/key_index.h"
 #include "ops/kernels/nan.h"
 
@@ -147,9 +148,9 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
                  count = tensor_count(node->out);
     const size_t *tokens = tokens_of(ctx, state, node->in);
     size_t *gram = ctx_alloc(ctx, (size_t)a->max_gram_length, sizeof *gram);
-    if (!tokens || !gram)
+    if (!tokens || !gram || !clear_tensor(ctx, node->out))
         return false;
-    float *out = memset(node->out->data, 0, tensor_bytes(node->out));
+    float *out = node->out->data;
     pacer pace = {ctx};
     for (size_t line = 0; line < count / width && keep_going(&pace, 1); line++)
         count_row(a, state, tokens + line * length, length, gram, out + line * width, &pace);

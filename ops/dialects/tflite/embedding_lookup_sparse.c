@@ -1,9 +1,9 @@
 #include <inttypes.h>
-#include <string.h>
 
 #include "ops/core/cancel.h"
 #include "ops/dialects/tflite/shared/moves.h"
 #include "ops/families/blocks.h"
+#include "ops/families/clearing.h"
 
 enum { IDS, INDICES, DENSE_SHAPE, WEIGHTS, PARAMS };
 enum { COMBINE_SUM, COMBINE_MEAN, COMBINE_SQRTN };
@@ -82,7 +82,8 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const tensor *params = &node->in[PARAMS];
     const size_t length = shape_product(&params->shape, 1, params->shape.rank);
-    memset(node->out->data, 0, tensor_bytes(node->out));
+    if (!clear_tensor(ctx, node->out))
+        return false;
     entry_run run = {0};
     pacer pace = {ctx};
     for (size_t i = 0; i < tensor_count(node->in) && keep_going(&pace, length); i++) {
