@@ -62,7 +62,40 @@ def wide_filter():
     return node("FULLY_CONNECTED", inputs, [output]) | {"arithmetic": "litert"}
 
 
+def stated(datatype, scale, zero_point=0):
+    return {"datatype": datatype, "quantization": {"scale": scale, "zero_point": zero_point}}
+
+
+def bytes_around_128(*shape, scale):
+    """Without the code 128, which shuffled weights may not have twice."""
+    values = RANDOM.integers(0, 128, shape).astype(np.uint8) * 2 + 1
+    return tensor(values, quantization={"scale": scale, "zero_point": 128})
+
+
+def basic_lstm():
+    inputs = [reals(1, 128), reals(1, 128), reals(512, 256), reals(512), reals(1, 128)]
+    return node("BASIC_LSTM", inputs, [{"datatype": "FP32"}] * 6)
+
+
+def quantized_basic_lstm():
+    inputs = [bytes_around_128(1, 128, scale=2**-7) for _ in range(2)]
+    inputs += [bytes_around_128(512, 256, scale=2**-9), codes(512, dtype=np.int32, scale=2**-16)]
+    inputs += [codes(1, 128, dtype=np.int16, scale=2**-11)]
+    state, cell = stated("UINT8", 2**-7, 128), stated("INT16", 2**-11)
+    return node("BASIC_LSTM", inputs, [state, cell, state, stated("INT16", 2**-12), state, cell])
+
+
+def shuffled():
+    inputs = [bytes_around_128(rows, 1024, scale=2**-7) for rows in (1, 1024)]
+    inputs += [codes(1024, dtype=np.int32, scale=2**-14)]
+    outputs = [stated("INT16", 2**-4), stated("UINT8", 2**-7, 128) | {"shape": [1, 1024]}]
+    return node("FULLY_CONNECTED", inputs, outputs, weights_format="SHUFFLED4x16INT8")
+
+
 LAYERS = {
+    "BASIC_LSTM FP32, 128 cells": basic_lstm,
+    "BASIC_LSTM UINT8, 128 cells": quantized_basic_lstm,
+    "Shuffled FULLY_CONNECTED, 1x1024 by 1024": shuffled,
     "Dynamic-range FULLY_CONNECTED, 1x1024 by 1024": lambda: node(
         "FULLY_CONNECTED", [reals(1, 1024), codes(1024, 1024), reals(1024)]
     ),
