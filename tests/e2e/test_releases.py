@@ -89,6 +89,16 @@ def test_its_header_means_the_same_beside_a_new_one(release, tmp_path):
     assert subprocess.check_output([tmp_path / "a.out"], text=True).splitlines() == wanted
 
 
+@pytest.mark.parametrize(
+    "path", [*RELEASES.glob("*/profile.json")], ids=lambda path: path.parent.name
+)
+def test_its_profile_gives_the_same_tensors(path):
+    given = ROOT / "examples/models/tiny.tflite", ROOT / "examples/image.npy"
+    dump = path.with_name("profiled.npz")
+    assert cli("compare", *given, dump, f"profile=@{path}", "--strict").returncode == 0
+    assert cli("compare", *given, dump, "--strict").returncode == 1
+
+
 @each_release
 def test_its_names_remain(release):
     today, gone = interface(), {}
