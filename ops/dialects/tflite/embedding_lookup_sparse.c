@@ -93,7 +93,7 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
             !find_bucket(ctx, node, i, &bucket))
             return false;
         float *sums = (float *)node->out->data + bucket * length;
-        if (sums != run.bucket) {
+        if (!run.bucket || sums != run.bucket) {
             finish_run(node, &run, length);
             run = (entry_run){sums};
         }
