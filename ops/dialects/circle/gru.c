@@ -13,6 +13,9 @@ typedef struct {
     bool return_sequences, time_major;
 } attrs;
 
+/* What a time step costs before its first product. */
+enum { WORK_OF_A_STEP = 100 };
+
 static bool infer(op_ctx *ctx, op_node *node)
 {
     const tensor *in = node->in;
@@ -26,9 +29,9 @@ static bool infer(op_ctx *ctx, op_node *node)
     const bool is_known = shape_is_known(&in[STATE].shape);
     const int64_t units = is_known ? (int64_t)count : SIZE_UNKNOWN;
     const int64_t rows = is_known ? GATES * units : SIZE_UNKNOWN;
-    node->work =
-        (double)shape_product(&in->shape, 0, in->shape.rank - 1) *
-        ((double)tensor_count(&in[INPUT_WEIGHTS]) + (double)tensor_count(&in[STATE_WEIGHTS]));
+    node->work = (double)shape_product(&in->shape, 0, in->shape.rank - 1) *
+                 ((double)tensor_count(&in[INPUT_WEIGHTS]) +
+                  (double)tensor_count(&in[STATE_WEIGHTS]) + WORK_OF_A_STEP);
     return require_sizes(ctx, in, &(shape){3, {SIZE_UNKNOWN, 1, depth}}, "[time, 1, depth]") &&
            require_sizes(ctx, &in[INPUT_WEIGHTS], &(shape){2, {rows, depth}},
                          "[3 * units, depth]") &&

@@ -20,11 +20,15 @@ typedef struct {
     const tensor *stopwords;
 } attrs;
 
+/* Each character goes through the locale's conversions. */
+enum { WORK_OF_A_STRING = 100 };
+
 static bool infer(op_ctx *ctx, op_node *node)
 {
     const tensor *stopwords = ((const attrs *)node->attrs)->stopwords;
     shape *out = &node->out[0].shape;
     *out = node->in[0].shape;
+    node->work = (double)tensor_count(node->in) * WORK_OF_A_STRING;
     if (stopwords && stopwords->dtype != DT_BYTES)
         return fail_attribute(ctx, "stopwords", "stopwords is %s; give a tensor of BYTES",
                               dtype_name(stopwords->dtype));
