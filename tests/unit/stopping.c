@@ -23,7 +23,14 @@
 #include "tests/unit/support/unit.h"
 
 static const char *name_prefix = "";
-static size_t elements = 1 << 17, cases = 24;
+static size_t cases = 24;
+
+/* Sanitizers look for stray accesses, which the same cases show at a quarter of the size. */
+#ifdef OPSERVE_SANITIZED
+static size_t elements = 1 << 15;
+#else
+static size_t elements = 1 << 17;
+#endif
 
 /* In seconds. The time for a unit of work is generous enough for a build with sanitizers. */
 static const double longest_gap = 0.5, time_for_work = 1e-6, time_for_tensor = 1e-5;
