@@ -199,7 +199,13 @@ static void change(choices *c, op_call *call, op_node *node)
 static void post(choices *c, const char *path, const generated_case *generated)
 {
     api_reply reply = {c->ctx};
-    reply.root = case_json(&reply, &generated->call, &generated->node);
+    /* Writing a tolerance by terms would run the node, which nothing has checked since it changed.
+     */
+    op_node node = generated->node;
+    node.tolerance.by_terms = false;
+    reply.root = case_json(&reply, &generated->call, &node);
+    if (generated->node.tolerance.by_terms)
+        json_object_set_new(json_object_get(reply.root, "tolerance"), "by_terms", json_true());
     if (strstr(path, "trace"))
         json_object_set_new(reply.root, "index", json_integer((json_int_t)choose(c, 8)));
     byte_chain out = {c->ctx};
