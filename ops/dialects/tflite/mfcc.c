@@ -69,7 +69,7 @@ static bool share_bins(op_ctx *ctx, const attrs *a, double bin_width, filter_ban
         shares[bin - bank->first_bin] = (bin_share){band, (above - mel) / (above - below)};
     }
     bank->shares = shares;
-    return shares != NULL;
+    return shares && ctx_check_time(ctx);
 }
 
 static bool make_cosines(op_ctx *ctx, const attrs *a, filter_bank *bank)
