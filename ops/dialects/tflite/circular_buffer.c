@@ -38,14 +38,19 @@ static bool execute(op_ctx *ctx, const op_node *node, const void *state)
 {
     const tensor *history = &node->in[1], *out = node->out;
     const size_t slot = tensor_bytes(node->in), kept = tensor_bytes(out) - slot;
-    if (tensor_is_present(history))
-        memcpy(out->data, (const char *)history->data + slot, kept);
-    else
-        memset(out->data, first_code(node), kept);
-    memcpy((char *)out->data + kept, node->in[0].data, slot);
-    if (node->output_count > 1)
-        memcpy(out[1].data, out->data, tensor_bytes(out));
-    return true;
+    pacer pace = {ctx};
+    for (size_t at = 0; at <= kept && keep_going(&pace, slot); at += slot) {
+        char *to = (char *)out->data + at;
+        if (at == kept)
+            memcpy(to, node->in[0].data, slot);
+        else if (tensor_is_present(history))
+            memcpy(to, (const char *)history->data + at + slot, slot);
+        else
+            memset(to, first_code(node), slot);
+        if (node->output_count > 1)
+            memcpy((char *)out[1].data + at, to, slot);
+    }
+    return ctx_check_time(ctx);
 }
 
 static void trace_source(const op_node *node, const void *state, size_t index, op_trace *trace)
