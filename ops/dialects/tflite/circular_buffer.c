@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ops/core/cancel.h"
 #include "ops/dialects/tflite/shared/signal.h"
 
 typedef struct {
