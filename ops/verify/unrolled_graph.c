@@ -32,10 +32,15 @@ static bool make_room_for_tensor(graph_writer *w)
         return true;
     if (count >= UINT32_MAX / 2)
         return fail(w->ctx, ERR_TOO_LARGE, "/model", "the run has too many tensors to unroll");
-    const size_t room = w->tensor_room = 2 * count + 1;
-    w->tensors = enlarged(w, w->tensors, count, room, sizeof *w->tensors);
-    w->source_tensors = enlarged(w, w->source_tensors, count, room, sizeof *w->source_tensors);
-    return w->tensors && w->source_tensors;
+    const size_t room = 2 * count + 1;
+    graph_tensor *tensors = enlarged(w, w->tensors, count, room, sizeof *tensors);
+    size_t *sources = enlarged(w, w->source_tensors, count, room, sizeof *sources);
+    if (!tensors || !sources)
+        return false;
+    w->tensors = tensors;
+    w->source_tensors = sources;
+    w->tensor_room = room;
+    return true;
 }
 
 static bool make_room_for_node(graph_writer *w)
@@ -43,11 +48,17 @@ static bool make_room_for_node(graph_writer *w)
     const size_t count = w->node_count;
     if (count < w->node_room)
         return true;
-    const size_t room = w->node_room = 2 * count + 1;
-    w->nodes = enlarged(w, w->nodes, count, room, sizeof *w->nodes);
-    w->moments = enlarged(w, w->moments, count, room, sizeof *w->moments);
-    w->arithmetics = enlarged(w, w->arithmetics, count, room, sizeof *w->arithmetics);
-    return w->nodes && w->moments && w->arithmetics;
+    const size_t room = 2 * count + 1;
+    graph_node *nodes = enlarged(w, w->nodes, count, room, sizeof *nodes);
+    node_moment *moments = enlarged(w, w->moments, count, room, sizeof *moments);
+    op_arithmetic *arithmetics = enlarged(w, w->arithmetics, count, room, sizeof *arithmetics);
+    if (!nodes || !moments || !arithmetics)
+        return false;
+    w->nodes = nodes;
+    w->moments = moments;
+    w->arithmetics = arithmetics;
+    w->node_room = room;
+    return true;
 }
 
 bool write_tensor(graph_writer *w, const graph_tensor *declared, size_t number, tensor *value)
