@@ -276,19 +276,22 @@ static bool list_turn(unroller *u, const frame *f)
     const graph *g = f->graph;
     turn_list *list = &u->run->by_graph[g->index];
     if (list->count == list->room) {
-        list->room = 2 * list->room + 1;
-        graph_turn *larger = alloc_from(u->ctx, u->writer.lasting, list->room, sizeof *larger);
+        const size_t room = 2 * list->room + 1;
+        graph_turn *larger = alloc_from(u->ctx, u->writer.lasting, room, sizeof *larger);
         if (!larger)
             return false;
         for (size_t i = 0; i < list->count; i++)
             larger[i] = list->turns[i];
         list->turns = larger;
+        list->room = room;
     }
     size_t *tensors = alloc_from(u->ctx, u->writer.lasting, g->tensor_count, sizeof *tensors);
-    for (size_t t = 0; tensors && t < g->tensor_count; t++)
+    if (!tensors)
+        return false;
+    for (size_t t = 0; t < g->tensor_count; t++)
         tensors[t] = index_of_value(&f->values[t]);
     list->turns[list->count++] = (graph_turn){u->step, g->index == 0 ? 0 : f->turn, tensors};
-    return tensors != NULL;
+    return true;
 }
 
 /* The frame has its inputs. */

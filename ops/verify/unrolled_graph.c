@@ -10,6 +10,9 @@ void *alloc_from(op_ctx *ctx, arena *memory, size_t count, size_t size)
     ctx->arena = memory;
     void *bytes = ctx_zeroed(ctx, count, size);
     ctx->arena = own;
+    /* Callers ask the context whether to go on without a node that failed. */
+    if (!bytes)
+        own->failure = memory->failure;
     return bytes;
 }
 
