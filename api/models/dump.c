@@ -257,9 +257,10 @@ static bool rate_form(dump_reader *r, const dump_form *form, double *rating)
 /* Behind an early bug, no tensor is near the model's own, and the votes decide nothing. */
 static bool settle_form(dump_reader *r)
 {
-    dump_form *forms = ctx_alloc(r->ctx, 2, sizeof *forms), *rival = forms + 1;
+    dump_form *forms = ctx_alloc(r->ctx, 2, sizeof *forms);
     if (!forms)
         return false;
+    dump_form *rival = forms + 1;
     const dump_form *voted = memcpy(forms, &r->form, sizeof *forms);
     double to_beat = -1, rating;
     for (size_t cursor = 0; form_rival(voted, &cursor, rival);) {
