@@ -50,6 +50,7 @@ const op_claim onnxruntime_arm64_floats_claims[] = {
     {"com.microsoft.Gelu", .lacks = half},
     {"com.microsoft.GroupQueryAttention", .lacks = half},
     {"com.microsoft.QuickGelu", .lacks = half},
+    {"com.microsoft.MatMulNBits", .lacks = half},
     {"onnx.AveragePool", .lacks = half},
     {"onnx.Conv", .lacks = half},
     {"onnx.Erf", .lacks = half},
