@@ -95,6 +95,13 @@ static bool is_output_port(const op_def *def, const port_def *port)
            port == port_at(def->outputs, port_position(def->outputs, port->name));
 }
 
+/* The port that the entry names, or else the one at its position. */
+static const port_def *port_of_entry(const port_def *ports, const json_t *entry, size_t position)
+{
+    const size_t named = port_position(ports, json_string_value(json_field(entry, "name")));
+    return port_at(ports, named == SIZE_MAX ? position : named);
+}
+
 /* What the case says of that port so far; NULL if nothing. */
 static const json_t *stated_entry(const case_slots *slots, const port_def *port)
 {
@@ -103,8 +110,7 @@ static const json_t *stated_entry(const case_slots *slots, const port_def *port)
     const json_t *list = slots->lists[is_output];
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        const size_t named = port_position(ports, json_string_value(json_field(entry, "name")));
-        if (json_is_object(entry) && port_at(ports, named == SIZE_MAX ? i : named) == port)
+        if (json_is_object(entry) && port_of_entry(ports, entry, i) == port)
             return entry;
     }
     return NULL;
@@ -210,9 +216,8 @@ static bool set_datatype_like_first(const case_slots *slots, const property_word
     const json_t *list = slots->lists[0];
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *entry = json_array_get(list, i);
-        const size_t named = port_position(ports, json_string_value(json_field(entry, "name")));
         if (json_is_object(entry) && stated_datatype(entry) == DT_NONE &&
-            port_at(ports, named == SIZE_MAX ? i : named)->type == ports->type)
+            port_of_entry(ports, entry, i)->type == ports->type)
             json_object_set(entry, "datatype", word->value);
     }
     return ctx_check_memory(slots->ctx);

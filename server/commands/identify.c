@@ -4,6 +4,7 @@
 #include "api/case/form.h"
 #include "api/codecs/json_fields.h"
 #include "api/codecs/tensor_file.h"
+#include "ops/runtime/operator_advice.h"
 #include "server/command.h"
 #include "server/devices/learning.h"
 #include "server/operands.h"
@@ -20,10 +21,8 @@ typedef struct {
 
 static bool is_dialect(const char *name)
 {
-    for (size_t i = 0; i < registry_size(); i++)
-        if (strcmp(registry_at(i)->dialect, name) == 0)
-            return true;
-    return false;
+    const op_dialect *dialect = dialect_named(name);
+    return dialect && strcmp(dialect->name, name) == 0;
 }
 
 static bool read_probed_type(op_ctx *ctx, const char *name, dtype *type)
